@@ -11,12 +11,12 @@ from dataclasses import replace
 import numpy as np
 from measure import Targets
 
-from jointlab.bench.exact_swing import ExactSwing
-from jointlab.bench.sensor import measure
-from jointlab.data.estimate import Estimate
+from jointlab.course.bench.exact_swing import ExactSwing
+from jointlab.course.bench.sensor import measure
+from jointlab.course.rig import Rig
 from jointlab.data.recording import Recording
+from jointlab.data.result import Estimate
 from jointlab.fit.decay import fit_recording
-from jointlab.rig import Rig
 
 TIME = np.arange(4001) / 100
 NOISE, COUNTS = np.radians(0.05), 4096

@@ -14,8 +14,8 @@ from decay_accuracy import COUNTS, NOISE, RELEASES, TIME, book_pendulum
 from measure import Targets, best_time
 from scipy.optimize import least_squares
 
-from jointlab.bench.exact_swing import ExactSwing
-from jointlab.bench.sensor import measure
+from jointlab.course.bench.exact_swing import ExactSwing
+from jointlab.course.bench.sensor import measure
 from jointlab.data.arrays import Array
 from jointlab.data.recording import Recording
 from jointlab.fit.decay import fit_recording

@@ -11,11 +11,11 @@ import mujoco
 import numpy as np
 from measure import Targets, best_time
 
-from jointlab.bench.servo import drive, log_with_sensors, servo_xml
-from jointlab.data.actuator import Servo
+from jointlab.control.excitation import excitation_trajectories
+from jointlab.course.actuator import Servo
+from jointlab.course.bench.servo import drive, log_with_sensors, servo_xml
 from jointlab.data.arrays import Array
 from jointlab.data.servo import JointLog
-from jointlab.excitation import excitation_trajectories
 from jointlab.fit.identify import identify_logs
 
 # A plain import would make mypy take all of MuJoCo for typed, which only this part is.

@@ -17,15 +17,15 @@ import mujoco.rollout
 import numpy as np
 from measure import Targets, best_time
 
-from jointlab.bench.servo import drive, log_with_sensors, servo_xml
-from jointlab.data.actuator import BALANCED, ONE_SIDED, RS06_ENVELOPE, Servo
-from jointlab.data.identification import Joint
+from jointlab.control.excitation import excitation_trajectories
+from jointlab.course.actuator import BALANCED, ONE_SIDED, RS06_ENVELOPE, Servo
+from jointlab.course.bench.servo import drive, log_with_sensors, servo_xml
+from jointlab.data.parameters import Joint
 from jointlab.data.servo import JointLog
 from jointlab.data.trajectory import Trajectory
-from jointlab.excitation import excitation_trajectories
 from jointlab.fit.identify import identify_logs, simulate
 from jointlab.fit.identify.simulator import Run, population_errors
-from jointlab.kernels.joint import LANES
+from jointlab.models.joint import LANES
 
 STEP = 0.002
 PLANTED = Servo(payload=BALANCED, damping=0.02, friction=0.12, breakaway=0.24, delay=0.0053)

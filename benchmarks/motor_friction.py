@@ -8,12 +8,12 @@ from measure import Targets, best_time
 from virtualmodelcontrol.identification import fit_params
 from virtualmodelcontrol.models import Direct, Efficiency, JointSpace
 
-from jointlab.bench.motor import drive, play, torque_ramp
+from jointlab import Motor, VirtualSpring
+from jointlab.control.planning import Planner, RecedingHorizon
+from jointlab.course.bench.motor import drive, play, torque_ramp
 from jointlab.data.arrays import Array
 from jointlab.data.sprung_joint import Run, SprungJoint
 from jointlab.fit.ramp import fit_ramp
-from jointlab.motor import Motor, VirtualSpring
-from jointlab.planning import Planner, RecedingHorizon
 
 INERTIA, DAMPING, WIDTH = 1.0, 1.5, 0.002
 PLANTED = {"breakaway": 0.3, "kinetic": 0.1, "stiffness": 40.0}

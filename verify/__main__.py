@@ -33,8 +33,7 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _summarise(ledger: Ledger) -> None:
-    mutants = sum(len(card.mutants) for card in ledger.cards)
-    caught = mutants - sum(len(ledger.survivors(card)) for card in ledger.cards)
+    caught, mutants = ledger.caught()
     not_run = ledger.not_run()
     for check in not_run:
         print(f"{check.page}: {badge_text(check)}")

@@ -57,13 +57,13 @@ class Book:
 
     @cached_property
     def settings(self) -> dict[str, Any]:
-        """`[tool.verify]` of pyproject.toml: the `library` under test and its `inputs` module."""
+        """`[tool.verify]` of pyproject.toml: `library`, its `inputs` module, and `preload`."""
         project = tomllib.loads((self.root / "pyproject.toml").read_text(encoding="utf-8"))
         return dict(project["tool"]["verify"])
 
     @property
     def inputs(self) -> ModuleType:
-        """Offers `find_recording(name)` and `check_rig(path, chapter)`."""
+        """Offers `recordings_folder()`, `find_recording(name)` and `check_rig(path, chapter)`."""
         return importlib.import_module(self.settings["inputs"])
 
     @cached_property

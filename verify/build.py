@@ -7,7 +7,6 @@ import sys
 from pathlib import Path
 
 import yaml
-from jupyter_book.sphinx import build_sphinx
 
 from verify.book import Book, BuildError
 from verify.ledger import Ledger
@@ -24,7 +23,7 @@ def run_pages(book: Book, pages: list[Page]) -> None:
         runs.forget(page)
     workers = min(len(pages), os.cpu_count() or 1, 8)
     command = [sys.executable, "-m", "pytest", "-p", "verify.collector", "-q", "--tb=short"]
-    command += ["--nbval-lax", "--nbval-current-env", f"--nbval-cell-timeout={_CELL_TIMEOUT}"]
+    command += ["--nbval-lax", f"--nbval-cell-timeout={_CELL_TIMEOUT}"]
     command += [f"--rootdir={book.root}", "--disable-warnings"]
     if workers > 1:
         command += [f"-n{workers}", "--dist=loadscope", "--no-loadscope-reorder"]
@@ -32,6 +31,7 @@ def run_pages(book: Book, pages: list[Page]) -> None:
     command += [str(page.path) for page in sorted(pages, key=lambda page: not page.recordings)]
     environment = os.environ | book.environment
     environment["OPENBLAS_NUM_THREADS"] = "1"  # the workers already fill the cores
+    environment["MPLBACKEND"] = "module://matplotlib_inline.backend_inline"  # as in any notebook
     # Kernels start in the page's folder, and must import the very sources that key their runs.
     environment["PYTHONPATH"] = os.pathsep.join(map(os.path.abspath, sys.path))
     subprocess.run(command, cwd=book.root, env=environment)
@@ -39,6 +39,8 @@ def run_pages(book: Book, pages: list[Page]) -> None:
 
 def build_site(book: Book, **overrides: object) -> None:
     """A strict build of every page from its saved run. A failed one leaves no site."""
+    from jupyter_book.sphinx import build_sphinx  # slow to import, and a refused book needs none
+
     toc = book.root / "_toc.yml"
     if book.chapter:
         first, *rest = (page.name for page in book.pages)

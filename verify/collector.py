@@ -13,6 +13,7 @@ from nbformat.v4 import new_code_cell
 from nbval.plugin import IPyNbCell, IPyNbFile, NbCellError
 
 from verify.book import Book
+from verify.kernel import Kernel
 from verify.pages import Page
 from verify.records import attached
 from verify.runs import Run, Runs
@@ -33,7 +34,7 @@ class PageFile(IPyNbFile):
         self.runs = self.config.stash[_RUNS]
         root = self.runs.book.root
         self.page = Page(root, self.path.relative_to(root).with_suffix("").as_posix())
-        self.key = self.runs.key(self.page)
+        self.runs.remember(self.page)
         self.nb = copy.deepcopy(self.page.notebook)
         self.failures: list[str] = []
         self.broken, self.seconds, self.cells_to_run = False, 0.0, 0
@@ -53,10 +54,14 @@ class PageFile(IPyNbFile):
             self.cells_to_run += 1
             yield item
 
+    def setup(self) -> None:
+        self.kernel = Kernel(self.path.parent, self.runs.book.settings.get("preload", []))
+
     def teardown(self) -> None:
         super().teardown()
-        if self.failures or not self.cells_to_run:
-            self.runs.save(self.page, self.key, Run(self.nb, self.failures, self.seconds))
+        if self.kernel and (self.failures or not self.cells_to_run):
+            run = Run(self.nb, self.failures, self.seconds)
+            self.runs.save(self.page, run, self.kernel.used_files())
 
 
 class PageCell(IPyNbCell):

@@ -53,6 +53,11 @@ class Ledger:
         }
         return [mutant for mutant in card.mutants if mutant not in caught]
 
+    def caught(self, *cards: Card) -> tuple[int, int]:
+        """How many mutants were caught, and of how many: those of `cards`, or else of all."""
+        total = sum(len(card.mutants) for card in cards or self.cards)
+        return total - sum(len(self.survivors(card)) for card in cards or self.cards), total
+
     def not_run(self) -> list[Check]:
         return [check for check in self.checks if check.status == NOT_RUN]
 
@@ -120,7 +125,7 @@ class Ledger:
                 "page": card.page,
                 "title": card.title,
                 "mutants": len(card.mutants),
-                "mutants_caught": len(card.mutants) - len(self.survivors(card)),
+                "mutants_caught": self.caught(card)[0],
             }
             for card in self.cards
         ]

@@ -7,6 +7,7 @@ from IPython.display import display
 
 METADATA_KEY = "verify"
 PASSED, FAILED, NOT_RUN = "passed", "failed", "not run"
+ANY_FILE = "*"  # what a page may have used, once it has started another process
 
 
 @dataclass(frozen=True)

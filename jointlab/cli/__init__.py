@@ -5,19 +5,20 @@ import importlib
 import io
 import os
 import pkgutil
+import re
 import sys
 from collections.abc import Sequence
 from importlib import metadata
 
 from jointlab.cli import commands
 from jointlab.cli.messages import BAD_INPUT, complain
-from jointlab.errors import InputError
+from jointlab.data.errors import InputError
 
 _INTERRUPTED = 130
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    """Run one subcommand and return the exit status: 0, or 2 for bad input."""
+    """Run the subcommand in `argv` and return the exit status: 0, or 2 for bad input."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A console that cannot show σ should still show the result.
         sys.stdout.reconfigure(errors="replace")
@@ -25,7 +26,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         return args.run(args)
     except InputError as error:
-        complain(error)
+        complain(args, error)
         return BAD_INPUT
     except KeyboardInterrupt:
         return _INTERRUPTED
@@ -48,7 +49,8 @@ def _parser() -> argparse.ArgumentParser:
             found.name, help=description.partition("\n")[0], description=description
         )
         module.add_arguments(subparser)
-        subparser.set_defaults(run=module.run)
+        flags = re.findall(r"--[\w-]+", subparser.format_usage())
+        subparser.set_defaults(run=module.run, flags=flags)
     return parser
 
 

@@ -2,12 +2,15 @@
 
 import argparse
 import sys
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+from jointlab.cli.messages import with_flags
+from jointlab.data.result import Result
 from jointlab.readers.angles import ANGLE_UNITS
 from jointlab.readers.clock import TIME_UNITS
-from jointlab.report.summary import Summary, as_json, as_text
+from jointlab.report.summary import Report
 
 
 def add_unit_flags(parser: argparse.ArgumentParser) -> None:
@@ -36,12 +39,14 @@ def add_output_flags(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def show(as_data: bool, summary: Summary, record: dict[str, Any], snippet: str | None) -> None:
+def show(args: argparse.Namespace, result: Result, snippet: str | None) -> Report:
     """Standard output gets one thing only, so that it can be piped: JSON, a snippet or a table."""
-    if as_data:
-        print(as_json(record if snippet is None else record | {"export": snippet}), flush=True)
+    report = Report(result, partial(with_flags, args))
+    if args.json:
+        print(report.as_json(export=snippet) if snippet else report.as_json(), flush=True)
     elif snippet is None:
-        print(as_text(summary), end="\n\n", flush=True)
+        print(report.as_text(), end="\n\n", flush=True)
     else:
-        print(as_text(summary), end="\n\n", file=sys.stderr)
+        print(report.as_text(), end="\n\n", file=sys.stderr)
         print(snippet, end="", flush=True)
+    return report

@@ -1,1 +1,1 @@
-"""Plain data, passed between the bench, the readers and the estimators."""
+"""Plain records, the parameter table, errors, notices, and the repair of a signal."""

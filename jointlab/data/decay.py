@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from jointlab.data.arrays import Array
-from jointlab.data.estimate import Estimate
 from jointlab.data.peaks import Peaks
+from jointlab.data.result import Estimate, Result
 
 Restoring = Literal["gravity", "spring"]
 
@@ -78,15 +78,16 @@ class ModelScore:
 
 
 @dataclass(frozen=True, eq=False)
-class DecayResult:
-    """A fit of θ'' + 2σθ' + κθ'|θ'| + ω_n²(sin θ + Δ sgn θ') = 0, with θ for sin θ on a spring.
+class DecayResult(Result):
+    """The `Result` of `fit_decay`: θ'' + 2σθ' + κθ'|θ'| + ω_n²(sin θ + Δ sgn θ') = 0.
 
-    `model` joins the terms in use with "+": "viscous", "coulomb", "drag"; or it is "undamped".
+    If `restoring` is a spring, read θ for sin θ. `model` joins the terms in use with "+":
+    "viscous", "coulomb", "drag"; or it is "undamped". `verdict` says that in words.
     `parameters` holds `period` (2π/ω_n), `decay_rate` σ, `dead_band` Δ and `drag_rate` κ, and
     if a scale was given also `inertia`, `stiffness`, `damping`, `friction` and `drag`.
-    `warnings` ask the user to act; `notes` say what was assumed or left out, the reader's first.
-    `peaks` are the measured turning points and `fitted_peaks` the model's, on `swing`'s clock.
-    `fits_well` is false if even the model with every term misses the swing or its timing.
+    `compared` scores every model, `simple_estimates` come from the peaks, and `self_checks` from
+    a simulated copy. `peaks` are the measured turning points and `fitted_peaks` the model's, on
+    `swing`'s clock. `fits_well` is false if even the model with every term misses the swing.
     """
 
     name: str

@@ -3,12 +3,12 @@
 from dataclasses import dataclass, replace
 
 from jointlab.data.arrays import Array
-from jointlab.errors import InputError
+from jointlab.data.errors import InputError
 
 
 @dataclass(frozen=True, eq=False)
 class Recording:
-    """Times in s, with the angle in rad, the rate in rad/s, or both.
+    """A swing called `name`: at each `time` in s, the `angle` in rad, `rate` in rad/s, or both.
 
     `notes` are sentences on what a reader assumed or left out, and `warnings` on what it doubts.
     If the unit was guessed, `other_scale` multiplies the signal to give the other reading of it.

@@ -2,16 +2,26 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from jointlab.data.arrays import Array
+from jointlab.data.errors import InputError, require
+
+COLUMNS = (
+    *("time", "position", "command", "torque", "velocity"),
+    *("command_velocity", "feedforward", "kp", "kd", "enabled"),
+)
 
 
 @dataclass(frozen=True, eq=False)
 class JointLog:
-    """One run of one joint, in SI units. Commands and torques hold until the next row.
+    """One run of one joint, called `name`, in SI units: its `position` at each `time`.
 
-    It has a `command` (target angle) with gains, or the applied `torque`. `enabled` is 0 on rows
-    where the drive is off. `inertia` and `gravity_torque` (the MGL of -MGL sin θ) describe the
-    payload, where the file says. `notes` are sentences on what a reader assumed or left out.
+    It has a `command` (target angle) with the gains `kp` and `kd`, or the applied `torque`. These
+    hold until the next row, as do the optional `command_velocity` and `feedforward` torque.
+    `velocity` is the measured speed, and `enabled` is 0 on rows where the drive is off.
+    `inertia` and `gravity_torque` (the MGL of -MGL sin θ) describe the payload, where the file
+    says. `notes` say what a reader assumed. `unit_is_known` vouches that many turns are no degrees.
     """
 
     time: Array
@@ -28,4 +38,10 @@ class JointLog:
     gravity_torque: float | None = None
     name: str = "log"
     notes: tuple[str, ...] = ()
-    unit_is_known: bool = False  # so that many turns are not mistaken for degrees
+    unit_is_known: bool = False
+
+    def __post_init__(self) -> None:
+        require("not negative", inertia=self.inertia)
+        require("finite", gravity_torque=self.gravity_torque)
+        if any(np.any(np.less(gain, 0)) for gain in (self.kp, self.kd) if gain is not None):
+            raise InputError(f"{self.name}: a gain is negative. Give kp and kd from 0 up.")

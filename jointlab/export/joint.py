@@ -3,16 +3,18 @@
 import re
 import textwrap
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
+from functools import partial
 from math import ceil, inf, isfinite
-from xml.sax.saxutils import quoteattr
+from typing import Any
 
 import numpy as np
 
-from jointlab.data.hard_friction import SOLIMP
-from jointlab.data.identification import Identification, Joint
-from jointlab.data.pendulum import GRAVITY
-from jointlab.errors import InputError
+from jointlab.data.constants import GRAVITY
+from jointlab.data.errors import InputError, require, require_choice
+from jointlab.data.identification import Identification
+from jointlab.data.parameters import PARAMETERS, Joint
+from jointlab.export.mjcf import element, hard_friction, inertial, one_joint
 
 _COMMENT_WIDTH = 71  # 80 columns with the marks that open and close an XML comment
 _NO_LIMIT = 1e9  # what Isaac Lab itself uses
@@ -48,14 +50,13 @@ def export_joint(
     kd: float | None = None,
     name: str = "joint",
 ) -> Export:
-    """Write a joint called `name` as "mjcf", "urdf" or "isaaclab".
+    """Write the `fitted` joint, as `name`, in the `format` "mjcf", "urdf" or "isaaclab".
 
     `kp` and `kd` are the gains as you would send them to the real drive. For an `Identification`
     they default to those that its first log starts with. Without `kp` the control is a torque.
     """
     writers = {"mjcf": _mjcf, "urdf": _urdf, "isaaclab": _isaaclab}
-    if format not in writers:
-        raise InputError(f"There is no export to {format!r}. Choose from: {', '.join(writers)}.")
+    require_choice(writers, format=format)
     if not name or not name.isprintable():
         raise InputError(f"{name!r} cannot name a joint. Use printable characters.")
     if isinstance(fitted, Identification):
@@ -63,8 +64,7 @@ def export_joint(
         if log.command is not None:
             kp, kd = _first(kp, log.kp), _first(kd, log.kd)
         fitted = fitted.joint
-    if not all(gain is None or (isfinite(gain) and gain >= 0) for gain in (kp, kd)):
-        raise InputError(f"kp = {kp} and kd = {kd} are not gains. Give finite numbers from 0 up.")
+    require("not negative", kp=kp, kd=kd)
     return writers[format](fitted, _drive(fitted, kp, kd or 0.0), name)
 
 
@@ -87,31 +87,27 @@ def _drive(joint: Joint, kp: float | None, kd: float) -> _Drive:
     return _Drive(scale * kp, scale * kp, scale * kd, stall, back_emf)
 
 
-def _lost_everywhere(joint: Joint) -> Iterator[str]:
-    if joint.stribeck_speed and joint.breakaway > joint.friction:
-        yield (
-            f"The Stribeck speed of {joint.stribeck_speed:.4g} rad/s: "
-            "friction is too low in slow motion."
-        )
-    if joint.load_motor or joint.load_external:
-        yield (
-            f"Friction that grows with load ({joint.load_motor:.4g} of the motor's torque, "
-            f"{joint.load_external:.4g} of the external one): a loaded joint moves too freely."
-        )
-    if joint.droop:
-        yield f"The motor's droop of {joint.droop:.4g} per N·m: it is too strong under load."
-    if joint.offset:
-        yield f"The constant torque of {joint.offset:.4g} N·m: apply it yourself if it is real."
+def _kept(joint: Joint, format: str) -> dict[str, Any]:
+    """The parameters that `format` has a name for, under those names."""
+    named = {name: row.names[format] for name, row in PARAMETERS.items() if format in row.names}
+    return {theirs: getattr(joint, ours) for ours, theirs in named.items()}
+
+
+def _lost(joint: Joint, format: str) -> Iterator[str]:
+    """The terms of the joint that `format` has no name for."""
+    values = vars(joint)
+    if joint.breakaway == joint.friction:
+        values = values | {"breakaway": 0.0, "stribeck_speed": 0.0}
+    for name, row in PARAMETERS.items():
+        if row.lost and values[name] and format not in row.names:
+            yield row.lost.format(values[name])
     if joint.duty_gain is not None and isfinite(joint.saturation_effort):
         yield "The separate torque-speed envelope: only the servo's own voltage limit is kept."
 
 
-def _lost_breakaway(joint: Joint) -> Iterator[str]:
-    if joint.breakaway > joint.friction:
-        yield (
-            f"The breakaway of {joint.breakaway:.4g} N·m: there is one dry friction, so the joint "
-            f"starts to move at the sliding {joint.friction:.4g} N·m."
-        )
+def rounded(*numbers: float) -> list[float]:
+    """To more digits than any fit supports, and fewer than clutter a snippet."""
+    return [float(f"{number:.9g}") for number in numbers]
 
 
 def _lost_armature(joint: Joint) -> Iterator[str]:
@@ -139,45 +135,31 @@ def with_comment(about: str, lost: list[str], body: str, *, xml: bool) -> Export
 
 
 def _mjcf(joint: Joint, drive: _Drive, name: str) -> Export:
-    beyond_mjcf = [*_lost_breakaway(joint), *_lost_everywhere(joint)]
+    beyond_mjcf = list(_lost(joint, "mjcf"))
     lost = [*beyond_mjcf, *_lost_armature(joint)]
-    step, delay = joint.time_step, ""
+    step, limit = joint.time_step, joint.effort_limit
+    delay: dict[str, Any] = {}
     if joint.delay >= step / 2:
-        delay = (
-            f' delay="{max(joint.delay, step):.9g}" nsample="{ceil(joint.delay / step) + 1}"'
-            ' interp="linear"'
-        )
+        samples = ceil(joint.delay / step) + 1
+        delay = {"delay": rounded(max(joint.delay, step)), "nsample": samples, "interp": "linear"}
     if joint.delay < step:
         lost += _lost_delay(joint, "MuJoCo's shortest is one step, so it is rounded to one or none")
-    limit = joint.effort_limit
-    effort = f' actuatorfrcrange="{-limit:.9g} {limit:.9g}"' if isfinite(limit) else ""
-    body = f"""<mujoco>
-  <option timestep="{step:.9g}" integrator="{joint.integrator}"/>
-  <worldbody>
-    <body>
-      <!-- solreffriction (two steps) and solimpfriction keep a stuck joint
-           from creeping. -->
-      <joint name={quoteattr(name)} axis="0 1 0" armature="{joint.armature or 0:.9g}"{effort}
-             damping="{joint.damping:.9g}" frictionloss="{joint.friction:.9g}"
-             solreffriction="{2 * step:.9g} 1" solimpfriction="{SOLIMP}"/>
-      {stand_in(joint)}
-    </body>
-  </worldbody>
-  <actuator>
-    {_actuators(drive, name, delay)}
-  </actuator>
-</mujoco>"""
+    attributes: dict[str, Any] = {"name": name}
+    attributes |= {k: rounded(v or 0) for k, v in _kept(joint, "mjcf").items()}
+    attributes["actuatorfrcrange"] = rounded(-limit, limit) if isfinite(limit) else None
+    actuators = element("actuator", *_actuators(drive, name, delay))
     about = (
         "Copy the joint's attributes and the actuators into your model; the body stands in for the "
         f"tested payload. The control is {'the target angle' if drive.stiffness else 'a torque'}."
     )
     if beyond_mjcf:
         about += " For what MJCF cannot express, use jointlab.FittedJoint in your simulation."
-    return with_comment(about, lost, body, xml=True)
+    model = stand_in(joint, attributes, actuators, joint.integrator)
+    return with_comment(about, lost, model, xml=True)
 
 
-def stand_in(joint: Joint) -> str:
-    """Any body with the payload's inertia and gravity torque."""
+def stand_in(joint: Joint, attributes: dict[str, Any], after: str, integrator: str) -> str:
+    """A whole model: the joint, and any body with the payload's inertia and gravity torque."""
     inertia = max(joint.inertia - (joint.armature or 0.0), 1e-9 * joint.inertia)
     mass, depth = 1.0, 0.0
     if joint.gravity_torque:
@@ -185,46 +167,47 @@ def stand_in(joint: Joint) -> str:
         depth = inertia * GRAVITY / (2 * joint.gravity_torque)
         depth = float(np.clip(depth, -0.1, 0.1))
         mass = joint.gravity_torque / (GRAVITY * depth)
-    spread = " ".join([f"{inertia - mass * depth**2:.9g}"] * 3)
-    return f'<inertial pos="0 0 {0 - depth:.9g}" mass="{mass:.9g}" diaginertia="{spread}"/>'
+    body = inertial(*rounded(inertia - mass * depth**2, mass, depth))
+    remark = "<!-- solreffriction and solimpfriction stop a stuck joint creeping. -->"
+    hinge, step = attributes | hard_friction(joint.time_step), joint.time_step
+    return one_joint(hinge, remark, body, after=after, timestep=step, integrator=integrator)
 
 
-def _actuators(drive: _Drive, name: str, delay: str) -> str:
-    names = f"name={quoteattr(name)} joint={quoteattr(name)}"
-    if drive.stall == inf:
-        if drive.stiffness:
-            return f'<position {names} kp="{drive.gain:.9g}" kv="{drive.damping:.9g}"{delay}/>'
-        return f'<motor {names} gear="{drive.gain:.9g}"{delay}/>'
-    bias = f"0 {0 - drive.stiffness:.9g} {drive.back_emf - drive.damping:.9g}"
-    return f"""<!-- These two make the torque-speed envelope; the second ignores its
-         control. With gear 1, MuJoCo would read a positive speed term as a
-         damping ratio. -->
-    <general {names} gear="-1" gainprm="{-drive.gain:.9g}" biastype="affine"
-             biasprm="{bias}" forcerange="{-drive.stall:.9g} {drive.stall:.9g}"{delay}/>
-    <general name={quoteattr(f"{name}_back_emf")} joint={quoteattr(name)} gainprm="0"
-             biastype="affine" biasprm="0 0 {0 - drive.back_emf:.9g}"/>"""
+def _actuators(drive: _Drive, name: str, delay: dict[str, Any]) -> list[str]:
+    gain, stiffness, damping, stall, back_emf = rounded(*astuple(drive))
+    actuator = partial(element, name=name, joint=name)
+    if stall == inf and stiffness:
+        return [actuator("position", kp=gain, kv=damping, **delay)]
+    if stall == inf:
+        return [actuator("motor", gear=gain, **delay)]
+    general = partial(actuator, "general", biastype="affine")
+    bias = rounded(0, -stiffness, back_emf - damping)
+    return [
+        "<!-- These two make the torque-speed envelope; the second ignores its\n     control. With "
+        "gear 1, MuJoCo would read a positive speed term as a\n     damping ratio. -->",
+        general(gear=-1, gainprm=-gain, biasprm=bias, forcerange=(-stall, stall), **delay),
+        general(name=f"{name}_back_emf", gainprm=0, biasprm=(0, 0, -back_emf)),
+    ]
 
 
 def _urdf(joint: Joint, drive: _Drive, name: str) -> Export:
     rotor = "" if joint.armature is None else f" of {joint.armature:.4g} kg·m²"
     controller = f" (stiffness {drive.stiffness:.4g}, damping {drive.damping:.4g})"
     lost = [
-        *_lost_breakaway(joint),
-        *_lost_everywhere(joint),
+        *_lost(joint, "urdf"),
         *_lost_delay(joint, "delay the commands yourself"),
         f"The armature{rotor}: set it in the simulator.",
         f"The drive{controller if drive.stiffness else ''} and its limits: "
         "set them in the simulator.",
     ]
-    body = f"""<joint name={quoteattr(name)} type="revolute">
-  <dynamics damping="{joint.damping:.9g}" friction="{joint.friction:.9g}"/>
-</joint>"""
+    dynamics = element("dynamics", **{k: rounded(v) for k, v in _kept(joint, "urdf").items()})
+    body = element("joint", dynamics, name=name, type="revolute")
     return with_comment("Copy the dynamics element into your joint.", lost, body, xml=True)
 
 
 def _isaaclab(joint: Joint, drive: _Drive, name: str) -> Export:
     lost = [
-        *_lost_everywhere(joint),
+        *_lost(joint, "isaaclab"),
         *_lost_delay(joint, "DCMotorCfg has none, so delay the actions yourself"),
         *_lost_armature(joint),
     ]
@@ -233,16 +216,12 @@ def _isaaclab(joint: Joint, drive: _Drive, name: str) -> Export:
     fields = {
         "stiffness": drive.stiffness,
         "damping": drive.damping,
-        "armature": joint.armature,
-        "friction": joint.breakaway,
-        "dynamic_friction": joint.friction,
-        "viscous_friction": joint.damping,
-        "effort_limit": joint.effort_limit,
+        **_kept(joint, "isaaclab"),
         "saturation_effort": drive.stall,
         "velocity_limit": drive.stall / drive.back_emf if drive.back_emf else inf,
     }
     values = "".join(
-        f"    {field}={float(f'{min(value, _NO_LIMIT):.9g}')!r},\n"
+        f"    {field}={rounded(min(value, _NO_LIMIT))[0]!r},\n"
         for field, value in fields.items()
         if value is not None
     )

@@ -1,21 +1,21 @@
 """A fitted free swing as a model for a simulator."""
 
 from jointlab.data.decay import DecayResult
-from jointlab.data.hard_friction import SOLIMP
-from jointlab.data.identification import Joint
-from jointlab.errors import InputError
-from jointlab.export.joint import Export, export_joint, stand_in, with_comment
+from jointlab.data.errors import InputError
+from jointlab.data.parameters import Joint
+from jointlab.export.joint import Export, export_joint, rounded, stand_in, with_comment
+from jointlab.export.mjcf import element
 
 NEEDS_SCALE = (
     "An export needs torques, and a swing alone gives only rates. "
-    "Give --inertia, or --stiffness, or --mass with --distance."
+    "Give `inertia`, or `stiffness`, or `mass` with `distance`."
 )
 # Euler's error in the period is (2π/steps)²/24, and it adds up over hundreds of cycles.
 _STEPS_A_PERIOD = 1000
 
 
 def export_pendulum(result: DecayResult, format: str) -> Export:
-    """Write a swing that was fitted with a scale as "mjcf", "urdf" or "isaaclab".
+    """Write a `result` that was fitted with a scale in the `format` "mjcf", "urdf" or "isaaclab".
 
     The MJCF is a whole model: from its keyframe "release" it repeats the fitted swing.
     """
@@ -46,26 +46,16 @@ def export_pendulum(result: DecayResult, format: str) -> Export:
 
 
 def _mjcf(result: DecayResult, joint: Joint, spring: float, drag: float) -> Export:
-    swing, step = result.swing, joint.time_step
-    damping = f"{joint.damping:.9g} {drag:.9g}" if drag else f"{joint.damping:.9g}"
-    stiffness = f' stiffness="{spring:.9g}"' if spring else ""
-    body = f"""<mujoco>
-  <option timestep="{step:g}" integrator="RK4"/>
-  <worldbody>
-    <body>
-      <!-- solreffriction (two steps) and solimpfriction keep a stuck joint
-           from creeping. -->
-      <joint name="joint" axis="0 1 0"{stiffness}
-             damping="{damping}" frictionloss="{joint.friction:.9g}"
-             solreffriction="{2 * step:g} 1" solimpfriction="{SOLIMP}"/>
-      {stand_in(joint)}
-    </body>
-  </worldbody>
-  <keyframe>
-    <key name="release" time="{swing.time[0]:.9g}"
-         qpos="{swing.initial_angle:.9g}" qvel="{swing.initial_rate:.9g}"/>
-  </keyframe>
-</mujoco>"""
+    swing = result.swing
+    attributes = {
+        "name": "joint",
+        "stiffness": rounded(spring) if spring else None,
+        "damping": rounded(joint.damping, drag) if drag else rounded(joint.damping),
+        "frictionloss": rounded(joint.friction),
+    }
+    time, angle, rate = rounded(swing.time[0], swing.initial_angle, swing.initial_rate)
+    release = element("keyframe", element("key", name="release", time=time, qpos=angle, qvel=rate))
+    body = stand_in(joint, attributes, release, "RK4")
     about = (
         "Copy the joint's attributes into your model. The body stands in for all that swung, rotor "
         "included; from the keyframe it repeats the swing, as an angle from rest and with no "

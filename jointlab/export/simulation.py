@@ -10,13 +10,19 @@ import mujoco
 import numpy as np
 import sympy as sp
 
-from jointlab.data.hard_friction import IMPEDANCE
-from jointlab.data.identification import Joint, Trace
+from jointlab.data.constants import IMPEDANCE
+from jointlab.data.errors import InputError
+from jointlab.data.identification import Trace
+from jointlab.data.parameters import PARAMETERS, Joint
 from jointlab.data.servo import JointLog
-from jointlab.errors import InputError
 from jointlab.formulas import Formula
 from jointlab.formulas.actuator import pd_law, torque_envelope
-from jointlab.formulas.real_joints import load_friction, stribeck_curve, torque_droop, voltage_servo
+from jointlab.formulas.real_joints import (
+    ADDED_FRICTION,
+    stribeck_curve,
+    torque_droop,
+    voltage_servo,
+)
 
 _ONE_AXIS = (mujoco.mjtJoint.mjJNT_HINGE, mujoco.mjtJoint.mjJNT_SLIDE)
 
@@ -31,13 +37,18 @@ class _Command(NamedTuple):
 
 @cache
 def _law(card: Formula, name: str) -> Callable[..., float]:
-    """A card's equation for plain numbers: the card's own function is too slow for every step."""
+    """A card's equation for plain numbers, of which it takes those that it needs.
+
+    The card's own function is too slow for every step.
+    """
     expression = card.expanded(name)
-    return sp.lambdify(sorted(expression.free_symbols, key=str), expression, "math")
+    symbols = sorted(expression.free_symbols, key=str)
+    function, names = sp.lambdify(symbols, expression, "math"), list(map(str, symbols))
+    return lambda **values: function(*(values[name] for name in names))
 
 
 class FittedJoint:
-    """Makes the hinge or slide `name` of your model behave as the fitted `joint`.
+    """Makes the hinge or slide `name` of your `model` and `data` behave as the fitted `joint`.
 
     Creating it sets the joint's damping, dry friction and, if the fit knows it, armature. For plain
     Coulomb friction under your own actuator that is all. Otherwise call `update` before each
@@ -64,6 +75,8 @@ class FittedJoint:
         self._dof = dof = int(model.joint(name).dofadr[0])
         self._commands: deque[tuple[float, _Command | None]] = deque()  # when each takes effect
         self._clock = data.time
+        rows = [(PARAMETERS.get(name), value) for name, value in vars(joint).items()]
+        self._symbols = {row.symbol: value for row, value in rows if row and row.symbol}
 
         model.dof_damping[dof], model.dof_frictionloss[dof] = joint.damping, joint.friction
         model.dof_solref[dof] = 2 * model.opt.timestep, 1
@@ -81,11 +94,11 @@ class FittedJoint:
         speed: float = 0.0,
         feedforward: float = 0.0,
     ) -> None:
-        """Send a target, held until the next command. The gains are in the units of the logs."""
+        """Hold a target `angle`, `speed` and `feedforward`. `kp` and `kd` are as in the logs."""
         self._send(self._data.time, _Command(angle, kp, kd, speed, feedforward))
 
     def set_torque(self, torque: float) -> None:
-        """Ask for a torque in N·m, held until the next command."""
+        """Ask for a `torque` in N·m, held until the next command."""
         if self._joint.duty_gain is not None:
             raise InputError("A voltage-driven servo takes no torque command: use set_target.")
         self._send(self._data.time, _Command(feedforward=torque))
@@ -112,7 +125,7 @@ class FittedJoint:
         data.qfrc_applied[dof] = drive + implicit * speed + joint.offset
 
     def replay(self, log: JointLog) -> Trace:
-        """Run a log's commands from its first sample, to compare your model with the real joint.
+        """Run a `log`'s commands from its first sample, to compare your model with the joint.
 
         This steps the simulation. The rest of the robot starts as it is now.
         """
@@ -204,9 +217,8 @@ class FittedJoint:
 
     def _dry_friction(self, speed: float, motor: float, external: float) -> float:
         joint, model = self._joint, self._model
-        load = _law(load_friction, "tau_load")(
-            mu_m=joint.load_motor, mu_e=joint.load_external, u=motor, tau_e=external
-        )
+        values = self._symbols | {"theta_dot": speed, "u": motor, "tau_e": external}
+        load = sum(_law(*term)(**values) for term in ADDED_FRICTION)
         holding = joint.breakaway + load
         per_torque = model.opt.timestep * model.dof_invweight0.item(self._dof)
         creeping = abs(speed) < 2 * (1 - IMPEDANCE) * holding * per_torque
@@ -215,12 +227,7 @@ class FittedJoint:
             return holding
         if not joint.stribeck_speed:
             return joint.friction + load
-        return load + _law(stribeck_curve, "tau_dry")(
-            tau_c=joint.friction,
-            tau_s=joint.breakaway,
-            omega_s=joint.stribeck_speed,
-            theta_dot=speed,
-        )
+        return load + _law(stribeck_curve, "tau_dry")(**values)
 
 
 def _commands_of(log: JointLog) -> list[_Command | None]:

@@ -6,14 +6,14 @@ from pathlib import Path
 
 import numpy as np
 
+from jointlab.data.errors import InputError
 from jointlab.data.trajectory import Trajectory
-from jointlab.errors import InputError
 
 
 def write_trajectories(
     trajectories: Sequence[Trajectory], folder: str | PathLike[str]
 ) -> list[Path]:
-    """Write `<name>.csv` for each, with columns `time` (s) and `command` (rad).
+    """Write each of `trajectories` to `folder`, with columns `time` (s) and `command` (rad).
 
     If any of the files is already there with other contents, nothing at all is written.
     """

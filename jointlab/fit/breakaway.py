@@ -1,4 +1,4 @@
-"""What the ramp fit and the load-cell fit share: checked samples, and intervals."""
+"""What the ramp fit and the load-cell fit share: checked samples, and named unknowns."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -7,8 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from jointlab.data.arrays import Array
-from jointlab.data.estimate import Estimate
-from jointlab.errors import InputError
+from jointlab.data.errors import InputError
+from jointlab.data.result import Estimate
+from jointlab.fit import intervals
+from jointlab.fit.least_squares import minimise
 
 UNSEEN = "The breakaway cannot be seen"
 
@@ -49,51 +51,33 @@ class Solution:
         jacobian = np.delete(self.jacobian, list(self.values).index(name), axis=1)
         return replace(self, values=values, jacobian=jacobian)
 
-    def estimate(self, *names: str, unit: str) -> Estimate:
-        """The sum of the named values, with its 95 % interval."""
-        from scipy.special import stdtrit
-
+    def estimate(self, name: str, *summands: str) -> Estimate:
+        """The parameter `name`, which is one of the values or else the sum of `summands`."""
+        weights = np.array([one in (summands or [name]) for one in self.values], dtype=float)
         # One more unknown, the sensor's zero, was removed by centring the residuals.
         freedom = len(self.residuals) - len(self.values) - 1
-        norms = np.linalg.norm(self.jacobian, axis=0) + 1e-100
-        patterns, singular, directions = np.linalg.svd(self.jacobian / norms, full_matrices=False)
-        weights = np.array([name in names for name in self.values]) / norms
-        influence = patterns @ (directions @ weights / np.maximum(singular, 1e-9))
-        spread = np.linalg.norm(influence) * np.sqrt(self.inflation * self.cost / freedom)
+        covariance = intervals.unit_covariance(self.jacobian.T @ self.jacobian)
+        spread = intervals.deviation(weights, covariance * self.inflation * self.cost / freedom)
         if self.shared_error is not None:
-            spread = np.hypot(spread, influence @ self.shared_error)
-        half = float(stdtrit(freedom, 0.975) * spread)
-        value = sum(self.values[name] for name in names)
-        return Estimate(value, value - half, value + half, unit)
+            spread = np.hypot(spread, self.shared_error @ self.jacobian @ covariance @ weights)
+        value, half = weights @ [*self.values.values()], intervals.t_quantile(freedom) * spread
+        return intervals.estimate(name, value, value - half, value + half)
 
 
 def solve(
-    residuals: Callable[..., Array],
+    misfit: Callable[..., Array],
     start: dict[str, float],
     scales: dict[str, float],
     lowest: dict[str, float],
 ) -> Solution:
-    """Minimise `residuals(**values)` from `start`. `scales` are typical sizes of the values."""
-    from scipy.optimize import least_squares
+    """Minimise the squares of `misfit(**values)` from `start`, with no value below its `lowest`."""
 
-    scale = np.array([scales[name] for name in start])
-    floor = np.array([lowest.get(name, -np.inf) for name in start]) / scale
+    def named(point: Array) -> dict[str, float]:
+        return dict(zip(start, point.tolist(), strict=True))
 
-    def named(scaled: Array) -> dict[str, float]:
-        return dict(zip(start, (scaled * scale).tolist(), strict=True))
-
-    # A start on a bound would leave the solver no room to move.
-    first = np.maximum(np.array(list(start.values())) / scale, floor + 1e-3)
-    found = least_squares(
-        lambda scaled: residuals(**named(scaled)),
-        first,
-        bounds=(floor, np.inf),
-        gtol=None,
-        xtol=1e-7,
-        ftol=1e-7,
-        max_nfev=100,
-    )
-    return Solution(named(found.x), found.fun, found.jac / scale)
+    columns = np.array([(start[name], scales[name], lowest.get(name, -np.inf)) for name in start])
+    point, residuals, jacobian = minimise(lambda point: misfit(**named(point)), *columns.T)
+    return Solution(named(point), residuals, jacobian)
 
 
 def neighbours(breakaway: float, commands: Array) -> tuple[float, float]:
@@ -104,21 +88,18 @@ def neighbours(breakaway: float, commands: Array) -> tuple[float, float]:
     return float(below), float(sizes[sizes > breakaway].min(initial=np.inf))
 
 
-def friction_estimates(
-    solution: Solution, commands: Array, ceiling: float
-) -> tuple[Estimate, Estimate]:
-    """Breakaway and kinetic torque, from a solution for `kinetic` and the `excess` over it.
+def friction_estimates(solution: Solution, commands: Array, ceiling: float) -> dict[str, Estimate]:
+    """`breakaway` and `friction`, from a solution for `kinetic` and the `excess` over it.
 
     However clean the data, a sharp breakaway could lie anywhere between two commands that were
     tried, so its interval is never narrower than that gap. It is known to be below `ceiling`.
     """
-    kinetic = solution.estimate("kinetic", unit="N·m")
-    total = solution.estimate("kinetic", "excess", unit="N·m")
+    friction = solution.estimate("friction", "kinetic")
+    total = solution.estimate("breakaway", "kinetic", "excess")
     below, above = neighbours(total.value, commands)
-    floor = max(kinetic.low, 0.0)
-    low, high = (
-        min(max(total.low, floor), below),
-        min(max(total.high, above), max(ceiling, total.value)),
-    )
-    breakaway = Estimate(total.value, low, high, "N·m")
-    return breakaway, Estimate(kinetic.value, floor, min(kinetic.high, high), "N·m")
+    low = min(max(total.low, friction.low), below)
+    high = min(max(total.high, above), max(ceiling, total.value))
+    return {
+        "breakaway": replace(total, low=low, high=high),
+        "friction": replace(friction, high=min(friction.high, high)),
+    }

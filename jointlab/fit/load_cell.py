@@ -1,14 +1,14 @@
 """Efficiency and friction of each motor, from the torques it delivers at steady commands."""
 
-from dataclasses import dataclass
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from jointlab.data.arrays import Array
-from jointlab.data.estimate import Estimate
-from jointlab.data.sprung_joint import require_positive
-from jointlab.errors import InputError
+from jointlab.data.errors import InputError, require
+from jointlab.data.notices import Notice
+from jointlab.data.signals import noise_level
 from jointlab.fit.breakaway import (
     UNSEEN,
     Solution,
@@ -18,7 +18,8 @@ from jointlab.fit.breakaway import (
     solve,
 )
 from jointlab.formulas.dead_band import friction_map
-from jointlab.motor import Motor
+from jointlab.models.motor import Motor
+from jointlab.models.motor_fit import MotorFit
 
 _POINTS_A_PART = 2  # inside the dead band and beyond it, in each direction
 _LEAST_OUTPUT = 0.02  # of the largest command: less than this has only leaked through
@@ -29,31 +30,10 @@ _WHAT_TO_RECORD = (
 )
 
 
-@dataclass(frozen=True, eq=False)
-class LoadCellFit:
-    """One motor. `efficiency` is the factor c₁; `higher_terms` are c₂, c₃, … of a polynomial.
-
-    `fitted` is the model's reading (N·m) at each point. `warnings` say what to do.
-    """
-
-    breakaway: Estimate
-    kinetic: Estimate
-    efficiency: Estimate
-    higher_terms: tuple[Estimate, ...]
-    motor: Motor
-    fitted: Array
-    warnings: tuple[str, ...]
-
-
 def fit_load_cell(
     commanded: ArrayLike, delivered: ArrayLike, *, degree: int = 1, width: float | None = None
-) -> list[LoadCellFit]:
-    """One fit for each motor. Torques are in N·m, with a row a point and a column a motor.
-
-    A single column of commands serves every motor. The cell's zero is fitted. `degree` is that
-    of the efficiency polynomial. Steady points say little of the map's `width` (N·m): by default
-    it is a quarter of the step between commands.
-    """
+) -> list[MotorFit]:
+    """`jointlab.fit_load_cell` on arrays, with a row a point and a column a motor."""
     commands = finite_samples("commanded torque", commanded)
     readings = finite_samples("delivered torque", delivered)
     shapes = f"{commands.shape} and {readings.shape}"
@@ -65,19 +45,19 @@ def fit_load_cell(
         )
     if not isinstance(degree, int | np.integer) or not 1 <= degree <= 5:
         raise InputError(f"The degree is {degree!r}: give a whole number from 1 to 5.")
-    if width is not None:
-        require_positive("width", width)
+    require("positive", width=width)
     fits = []
     columns = zip(np.broadcast_to(commands, readings.shape).T, readings.T, strict=True)
     for number, (command, reading) in enumerate(columns, start=1):
         try:
-            fits.append(_fit_motor(command, reading, degree, width))
+            fit = _fit_motor(command, reading, degree, width)
+            fits.append(replace(fit, name=f"motor {number}"))
         except InputError as error:
             raise InputError(f"Motor {number}: {error}") from None
     return fits
 
 
-def _fit_motor(command: Array, reading: Array, degree: int, width: float | None) -> LoadCellFit:
+def _fit_motor(command: Array, reading: Array, degree: int, width: float | None) -> MotorFit:
     sizes = np.unique(np.abs(command).round(12))
     if len(np.unique(command)) < 4 * _POINTS_A_PART + degree:
         raise InputError(f"{UNSEEN}: there are too few different commands. {_WHAT_TO_RECORD}")
@@ -85,7 +65,7 @@ def _fit_motor(command: Array, reading: Array, degree: int, width: float | None)
     silent = InputError(f"{UNSEEN}: no command gets past the dead band. {_WHAT_TO_RECORD}")
     if np.ptp(reading) < _LEAST_OUTPUT * sizes[-1]:
         raise silent
-    names = [f"c{power}" for power in range(1, degree + 1)]
+    names = ["efficiency", *(f"efficiency_{power}" for power in range(2, degree + 1))]
 
     def residuals(kinetic: float, excess: float, **coefficients: float) -> Array:
         taken = friction_map.tau_f(u=command, tau_s=kinetic + excess, tau_c=kinetic, w=corner)
@@ -98,16 +78,16 @@ def _fit_motor(command: Array, reading: Array, degree: int, width: float | None)
     solution = solve(residuals, start, scales, {"kinetic": 0.0, "excess": 0.0})
     if np.var(solution.residuals) > 0.5 * np.var(reading):
         raise silent
-    if solution.values["c1"] <= 0:
+    if solution.values["efficiency"] <= 0:
         raise InputError("The reading falls as the command rises: change the sign of one of them.")
-    breakaway, kinetic = friction_estimates(solution, command, sizes[-1])
-    _require_coverage(command, breakaway.value)
-    units = ["1", "1/(N·m)", *(f"1/(N·m)^{power}" for power in range(2, degree))]
-    terms = [solution.estimate(name, unit=unit) for name, unit in zip(names, units, strict=False)]
-    efficiency = tuple(term.value for term in terms) if degree > 1 else terms[0].value
-    motor = Motor(breakaway.value, kinetic.value, corner, efficiency)
+    found = friction_estimates(solution, command, sizes[-1])
+    breakaway, kinetic = found["breakaway"].value, found["friction"].value
+    _require_coverage(command, breakaway)
+    found |= {name: solution.estimate(name) for name in names}
+    terms = tuple(found[name].value for name in names)
+    motor = Motor(breakaway, kinetic, corner, terms if degree > 1 else terms[0])
     fitted, warnings = reading - solution.residuals, _warnings(command, reading, solution)
-    return LoadCellFit(breakaway, kinetic, terms[0], tuple(terms[1:]), motor, fitted, warnings)
+    return MotorFit("load cell", found, motor, command, reading, fitted, warnings)
 
 
 def _starting_values(command: Array, reading: Array, sizes: Array) -> dict[str, float]:
@@ -121,7 +101,7 @@ def _starting_values(command: Array, reading: Array, sizes: Array) -> dict[str, 
         )
         weights = np.linalg.lstsq(columns, reading, rcond=None)[0]
         kinetic = float(np.clip(-weights[1] / (weights[0] or 1.0), 0.0, breakaway))
-        start = {"kinetic": kinetic, "excess": breakaway - kinetic, "c1": weights[0]}
+        start = {"kinetic": kinetic, "excess": breakaway - kinetic, "efficiency": weights[0]}
         trials.append(
             (np.var(reading - weights[0] * (columns[:, 0] - kinetic * columns[:, 1])), start)
         )
@@ -148,10 +128,6 @@ def _require_coverage(command: Array, breakaway: float) -> None:
 
 def _warnings(command: Array, reading: Array, solution: Solution) -> tuple[str, ...]:
     ordered = solution.residuals[np.argsort(command)]
-    misfit, scatter = np.std(ordered), np.std(np.diff(ordered)) / np.sqrt(2)
-    if misfit < max(1.5 * scatter, 0.002 * np.ptp(reading)):
-        return ()
-    return (
-        f"The model misses the readings by {misfit:.2g} N·m, in a pattern, so the intervals are "
-        "too narrow. Raise the degree if the readings curve.",
-    )
+    misfit, scatter = np.std(ordered), noise_level(ordered, 1, robust=False)
+    is_noise = misfit < max(1.5 * scatter, 0.002 * np.ptp(reading))
+    return () if is_noise else (Notice("cell-misfit", error=misfit),)

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from jointlab.data.arrays import Array
+from jointlab.data.errors import InputError
 from jointlab.data.peaks import Peaks
 from jointlab.data.recording import Recording
-from jointlab.errors import InputError
 
 
 def turning_points(

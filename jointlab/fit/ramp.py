@@ -1,42 +1,27 @@
 """Breakaway, kinetic torque and stiffness from a slow ramp of torque against a spring."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from jointlab.data.arrays import Array
-from jointlab.data.estimate import Estimate
-from jointlab.data.sprung_joint import require_number, require_positive
+from jointlab.data.errors import require
+from jointlab.data.notices import Notice
+from jointlab.data.signals import noise_level
 from jointlab.fit.breakaway import Solution, friction_estimates, solve
-from jointlab.fit.ramp_record import Ramp, unseen, white_noise
+from jointlab.fit.intervals import measured_inflation
+from jointlab.fit.ramp_record import Ramp, unseen
 from jointlab.formulas.dead_band import friction_map
-from jointlab.motor import Motor
+from jointlab.models.motor import Motor
+from jointlab.models.motor_fit import MotorFit
 
 _TRIAL_DAMPING_RATIO = 0.15
 _FEW_COUNTS = 10
+_MECHANICS = ("stiffness", "inertia", "damping")
 
 _Values = dict[str, float]
-
-
-@dataclass(frozen=True, eq=False)
-class RampFit:
-    """What a ramp shows, with torques as commanded: an efficiency η makes the stiffness k/η.
-
-    `inertia` and `damping` are None where they were given. `first_command` (N·m) is where the
-    joint was first seen to move. `fitted` is the model's angle (rad), from the first sample to
-    the last one used. `warnings` are sentences that say what to do.
-    """
-
-    breakaway: Estimate
-    kinetic: Estimate
-    stiffness: Estimate
-    inertia: Estimate | None
-    damping: Estimate | None
-    motor: Motor
-    first_command: float
-    fitted: Array
-    warnings: tuple[str, ...]
 
 
 def fit_ramp(
@@ -48,24 +33,12 @@ def fit_ramp(
     damping: float | None = None,
     width: float | None = None,
     guess: float | None = None,
-) -> RampFit:
-    """Fit I θ̈ + b θ̇ + k θ = u − τ_f(u) to a joint that starts at rest, by matching its angle.
-
-    `time` is in s, `angle` in rad, and each `command` (N·m) holds until the next sample.
-    `inertia` (kg·m²), `damping` (N·m·s/rad) and the map's `width` (N·m) are fitted unless given.
-    The search starts from the first command that moves the joint; a `guess` of the breakaway is
-    one more start, kept only if it fits better. A joint that really sticks follows the map only
-    until it first stops, so then only that part is fitted, and a warning says so.
-    """
+) -> MotorFit:
+    """`jointlab.fit_ramp` on arrays. It starts from the first command that moves the joint."""
+    require("positive", inertia=inertia, width=width)
+    require("not negative", damping=damping, guess=guess)
     given = {"inertia": inertia, "damping": damping, "width": width}
     known = {name: value for name, value in given.items() if value is not None}
-    for name, value in known.items():
-        if name == "damping":
-            require_number(name, value, at_least=0)
-        else:
-            require_positive(name, value)
-    if guess is not None:
-        require_number("guess of the breakaway torque", guess, at_least=0)
     whole = Ramp.checked(time, command, angle)
     first_command = whole.first_command()
 
@@ -77,7 +50,7 @@ def fit_ramp(
         if not _misses(slip, shorter):
             used, best = slip, shorter
     if guess is not None:
-        best = _second_opinion(used, best, guess, known)
+        best = _restarted(used, best, guess, known)
     return _result(whole, used, best, known, first_command)
 
 
@@ -94,11 +67,11 @@ def _search(ramp: Ramp, first_command: float, known: _Values) -> Solution:
     best = min(found, key=lambda solution: solution.cost)
     # With no drop at breakaway the cost is flat in the drop, and the solver can stall there.
     if best.values["excess"] < 0.05 * first_command:
-        return _second_opinion(ramp, best, 0.9 * first_command, known)
+        return _restarted(ramp, best, 0.9 * first_command, known)
     return best
 
 
-def _second_opinion(ramp: Ramp, best: Solution, breakaway: float, known: _Values) -> Solution:
+def _restarted(ramp: Ramp, best: Solution, breakaway: float, known: _Values) -> Solution:
     """Start again from another breakaway, and keep the result only if it is clearly better."""
     kinetic = min(best.values["kinetic"], breakaway)
     start = best.values | known | {"kinetic": kinetic, "excess": breakaway - kinetic}
@@ -175,16 +148,9 @@ def _refined(ramp: Ramp, start: _Values, known: _Values) -> Solution:
 
 def _misses(ramp: Ramp, solution: Solution) -> bool:
     """Whether the model is farther from the angle than the sensor explains."""
-    explained = 1.3 * white_noise(solution.residuals), 0.4 * ramp.count, 0.005 * np.ptp(ramp.angle)
+    noise = noise_level(solution.residuals, 2, robust=False)
+    explained = 1.3 * noise, 0.4 * ramp.count, 0.005 * np.ptp(ramp.angle)
     return bool(np.std(solution.residuals) > max(explained))
-
-
-def _inflation(residuals: Array) -> float:
-    """How many neighbouring residuals count as one: their summed autocorrelation."""
-    spectrum = np.abs(np.fft.rfft(residuals, 2 * len(residuals))) ** 2
-    covariance = np.fft.irfft(spectrum)[: len(residuals)]
-    alike = covariance[: np.argmax(covariance <= 0)]
-    return max(1.0, 2 * alike.sum() / covariance[0] - 1) if alike.size else 1.0
 
 
 def _rounding_at_rest(ramp: Ramp, solution: Solution) -> Array:
@@ -197,52 +163,29 @@ def _rounding_at_rest(ramp: Ramp, solution: Solution) -> Array:
 
 def _result(
     whole: Ramp, used: Ramp, solution: Solution, known: _Values, first_command: float
-) -> RampFit:
-    inflation, rounding = _inflation(solution.residuals), _rounding_at_rest(used, solution)
+) -> MotorFit:
+    inflation = measured_inflation(solution.residuals)
+    rounding = _rounding_at_rest(used, solution)
     solution = replace(solution, inflation=inflation, shared_error=rounding)
     width = (solution.values | known)["width"]
     ceiling = first_command + 3 * width
-    breakaway, kinetic = friction_estimates(solution, whole.command, ceiling)
+    found = friction_estimates(solution, whole.command, ceiling)
     if "width" not in known and width < 2 * used.increment:
         # So sharp a corner touches too few samples to tell its width from its place.
-        breakaway, _ = friction_estimates(solution.holding("width"), whole.command, ceiling)
-    if breakaway.value > 0.9 * whole.peak:
+        sharp = friction_estimates(solution.holding("width"), whole.command, ceiling)
+        found["breakaway"] = sharp["breakaway"]
+    if found["breakaway"].value > 0.9 * whole.peak:
         raise unseen(f"the ramp ends, at {whole.peak:.3g} N·m, before the joint is clear of it")
-
-    def mechanical(name: str, unit: str) -> Estimate:
-        estimate = solution.estimate(name, unit=unit)
-        return replace(estimate, low=max(estimate.low, 0.0))
-
-    return RampFit(
-        breakaway,
-        kinetic,
-        mechanical("stiffness", "N·m/rad"),
-        None if "inertia" in known else mechanical("inertia", "kg·m²"),
-        None if "damping" in known else mechanical("damping", "N·m·s/rad"),
-        Motor(breakaway.value, kinetic.value, width),
-        first_command,
-        used.angle - solution.residuals,
-        _warnings(whole, used, solution),
-    )
+    found |= {name: solution.estimate(name) for name in _MECHANICS if name not in known}
+    motor = Motor(found["breakaway"].value, found["friction"].value, width)
+    fitted, warnings = used.angle - solution.residuals, tuple(_warnings(whole, used, solution))
+    return MotorFit("ramp", found, motor, used.command, used.angle, fitted, warnings, first_command)
 
 
-def _warnings(whole: Ramp, used: Ramp, solution: Solution) -> tuple[str, ...]:
-    warnings = []
+def _warnings(whole: Ramp, used: Ramp, solution: Solution) -> Iterator[Notice]:
     if used is not whole:
-        warnings.append(
-            "The joint leaves the friction map once it has stopped, as a joint that really sticks "
-            f"does, so only the first {used.time[-1]:.3g} s were fitted. Repeat the ramp from "
-            "several angles. So short a record gives wide intervals unless the inertia is given."
-        )
+        yield Notice("first-slip", seconds=used.time[-1])
     if _misses(used, solution):
-        warnings.append(
-            f"The model misses the angle by {np.std(solution.residuals):.2g} rad, which is more "
-            "than noise, so do not trust these values. Check that the joint starts at rest "
-            "against a linear spring, and check the inertia and damping if you gave them."
-        )
+        yield Notice("ramp-misfit", error=np.std(solution.residuals))
     if (travel := np.ptp(used.angle)) < _FEW_COUNTS * used.count:
-        warnings.append(
-            f"The joint moves only {travel / used.count:.0f} encoder counts, so the intervals are "
-            "rough: use a softer spring or a finer encoder."
-        )
-    return tuple(warnings)
+        yield Notice("few-counts", counts=travel / used.count)

@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from jointlab.data.arrays import Array
-from jointlab.errors import InputError
+from jointlab.data.errors import InputError
+from jointlab.data.signals import noise_level, resolution
 from jointlab.fit.breakaway import UNSEEN, finite_samples
 
 FEWEST_SAMPLES = 30
@@ -22,11 +23,6 @@ def unseen(cause: str) -> InputError:
         f"{UNSEEN}: {cause}. Record a slow ramp that starts at rest from zero torque and goes on "
         "to about twice the torque that moves the joint."
     )
-
-
-def white_noise(signal: Array) -> float:
-    """The size of white noise, from second differences, in which slow motion hardly shows."""
-    return float(np.std(np.diff(signal, 2)) / np.sqrt(6))
 
 
 def _resampled(signals: Array, time: Array, new_time: Array) -> Array:
@@ -68,8 +64,7 @@ class Ramp:
     @cached_property
     def count(self) -> float:
         """The encoder's step in rad, or next to nothing if the angle is not rounded."""
-        steps = np.diff(np.unique(self.angle))
-        return float(steps.min()) if len(steps) else 0.0
+        return resolution(np.sort(self.angle))
 
     @cached_property
     def increment(self) -> float:
@@ -87,18 +82,22 @@ class Ramp:
         return np.pad(smooth - smooth[0], (self._window - 1, 0))
 
     @cached_property
-    def _doubt(self) -> float:
+    def _noise_travel(self) -> float:
         """The largest travel that the sensor alone could show."""
-        return max(7 * white_noise(self.angle) / np.sqrt(self._window), 1.1 * self.count)
+        return max(
+            7 * noise_level(self.angle, 2, robust=False) / np.sqrt(self._window), 1.1 * self.count
+        )
 
     @cached_property
     def _first_movement(self) -> int:
         distance = np.abs(self._travel)
-        return int(np.argmax(distance > max(self._doubt, 0.01 * distance.max())))
+        return int(np.argmax(distance > max(self._noise_travel, 0.01 * distance.max())))
 
     def first_command(self) -> float:
         """The largest command sent before the joint is seen to move, if that says anything."""
-        if self.peak == 0 or np.abs(self._travel).max() < max(1.5 * self._doubt, _LEAST_TRAVEL):
+        if self.peak == 0 or np.abs(self._travel).max() < max(
+            1.5 * self._noise_travel, _LEAST_TRAVEL
+        ):
             raise unseen(f"the joint never moves, up to a command of {self.peak:.3g} N·m")
         sent = self.command[: self._first_movement + 1]
         levels = np.unique(np.abs(np.append(sent, 0.0)))
@@ -120,8 +119,8 @@ class Ramp:
     def first_slip(self) -> "Ramp | None":
         """The samples until the joint first stops, or None if they are too few to fit."""
         onward = np.abs(self._travel[self._first_movement :])
-        # Judge the advance over a span in which the moving joint outruns the sensor's doubt.
-        span = max(self._window, int(np.argmax(onward > onward[0] + self._doubt)))
+        # Judge the advance over a span in which the moving joint outruns the sensor's noise.
+        span = max(self._window, int(np.argmax(onward > onward[0] + self._noise_travel)))
         advance = onward[span:] - onward[:-span]
         stopped = np.flatnonzero(advance < 0.1 * np.maximum.accumulate(advance))
         if not stopped.size or stopped[0] < FEWEST_SAMPLES // 2:

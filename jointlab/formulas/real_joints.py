@@ -169,3 +169,6 @@ with as_written():
         holds_when="This is a curve chosen to fit one servo's logs. Trust it only over the torques "
         "to which it was fitted.",
     )
+
+# What adds to the dry friction, at rest and in motion. `FittedJoint` applies each of these.
+ADDED_FRICTION = ((load_friction, "tau_load"),)

@@ -4,32 +4,26 @@ import math
 
 import numpy as np
 
-from jointlab.errors import InputError
+from jointlab.data.errors import InputError, require, require_choice
+from jointlab.data.notices import SIDEWAYS, TURN_SCALE, Notice
+from jointlab.data.signals import looks_like_degrees
 from jointlab.readers.table import Column
 from jointlab.readers.units import UNITS
 
 ANGLE_UNITS = ("rad", "deg")
-_REMEDY = "Give --angle-unit rad|deg, or --counts-per-turn for an encoder."
+_REMEDY = "Give `angle_unit` (rad or deg), or `counts_per_turn` for an encoder."
 # In rad/s. A hand-sized pendulum stays below the first; no swing reaches the second.
 _FAST_SWING, _IMPOSSIBLE_SWING = 25.0, 60.0
-GUESSED_BY_SIZE = "By its size the"
-HOW_MUCH_MAKES_A_TURN = "Give how much of it makes a turn as --counts-per-turn."
-SIDEWAYS = (
-    "For a small sideways movement alone, --counts-per-turn is 6.283 times the bob's distance "
-    "from the pivot."
-)
 
 
 def given_factor(angle_unit: str | None, counts_per_turn: float | None) -> float | None:
     """Radians for each unit of the file, if the user has said."""
+    require("positive", counts_per_turn=counts_per_turn)
+    require_choice(ANGLE_UNITS, angle_unit=angle_unit)
     if counts_per_turn is not None:
         if angle_unit is not None:
-            raise InputError("Both --angle-unit and --counts-per-turn were given. Give one.")
-        if not 0 < counts_per_turn < math.inf:
-            raise InputError(f"--counts-per-turn is {counts_per_turn:g}. Give a positive number.")
+            raise InputError("Both `angle_unit` and `counts_per_turn` were given. Give one.")
         return math.tau / counts_per_turn
-    if angle_unit not in (None, *ANGLE_UNITS):
-        raise InputError(f"Unknown angle unit {angle_unit!r}. Choose rad or deg.")
     return None if angle_unit is None else UNITS[angle_unit].factor
 
 
@@ -44,17 +38,17 @@ def radians_per_unit(
     unit = column.unit
     if given is not None:
         if unit and not math.isnan(unit.factor) and not math.isclose(unit.factor, given):
-            notes.append(f"The unit that you gave was used, although {column} says {unit.symbol}.")
+            notes.append(Notice("unit-overridden", column=str(column), unit=unit.symbol))
         return given, None
     if unit is None:
         return _guess_factor(column, kind, notes)
     if unit.kind == "angle" and math.isnan(unit.factor):
-        raise InputError(f"The unit of {column} is counts. Give --counts-per-turn.")
+        raise InputError(f"The unit of {column} is counts. Give `counts_per_turn`.")
     if unit.kind not in ("angle", kind) or math.isnan(unit.factor):
         remedy = {
-            "rate": "Give it as --rate.",
-            "length": f"Give a tracked bob's x and y as --xy. {SIDEWAYS}",
-        }.get(unit.kind, f"{HOW_MUCH_MAKES_A_TURN} Or choose another column.")
+            "rate": "Give it as `rate`.",
+            "length": f"Give a tracked bob's x and y as `xy`. {SIDEWAYS}",
+        }.get(unit.kind, f"{TURN_SCALE} Or choose another column.")
         raise InputError(f"The unit of {column} is {unit.symbol}, which is no {kind}. {remedy}")
     return unit.factor, None
 
@@ -65,8 +59,8 @@ def _guess_factor(column: Column, kind: str, notes: list[str]) -> tuple[float, f
     if low == high:
         return 1.0, None  # The fit has the better message for a flat record.
     if kind == "angle":
-        radians = high - low <= 1.1 * math.tau and abs(middle) <= 2 * math.tau
-        degrees = 1.1 * math.tau < high - low <= 720
+        radians = not looks_like_degrees(high - low, 1.1) and abs(middle) <= 2 * math.tau
+        degrees = looks_like_degrees(high - low, 1.1) and high - low <= 720
     else:
         radians = max(high, -low) <= _FAST_SWING
         degrees = _IMPOSSIBLE_SWING < max(high, -low) <= 2000
@@ -77,9 +71,7 @@ def _guess_factor(column: Column, kind: str, notes: list[str]) -> tuple[float, f
             f"{' in whole numbers' if whole else ''}. {_REMEDY}"
         )
     word = ("radians" if radians else "degrees") + (" a second" if kind == "rate" else "")
-    notes.append(
-        f"{GUESSED_BY_SIZE} {kind} was taken to be in {word}; --angle-unit overrides that."
-    )
+    notes.append(Notice("angle-unit-guessed", kind=kind, unit=word))
     degree = UNITS["deg"].factor
     if not radians:
         return degree, 1 / degree

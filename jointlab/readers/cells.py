@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from jointlab.data.arrays import Array
-from jointlab.errors import InputError
+from jointlab.data.errors import InputError
 from jointlab.readers.units import Unit, parse_unit
 
 Cells = NDArray[Any]
@@ -127,7 +127,7 @@ def _clock_seconds(texts: list[str]) -> Array:
     if period == 3600 and not fractions:
         raise InputError(
             f"times such as {texts[0]!r} are too coarse. Save them with fractions of a second, "
-            "or give --sample-rate."
+            "or give `sample_rate`."
         )
     known = np.isfinite(seconds)
     seconds[known] = np.unwrap(seconds[known], period=period)

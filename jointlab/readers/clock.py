@@ -1,6 +1,5 @@
 """The time of each row, in seconds."""
 
-import math
 import re
 from collections.abc import Sequence
 from itertools import pairwise
@@ -8,7 +7,9 @@ from itertools import pairwise
 import numpy as np
 
 from jointlab.data.arrays import Array
-from jointlab.errors import InputError
+from jointlab.data.errors import InputError, require, require_choice
+from jointlab.data.notices import Notice
+from jointlab.data.signals import without_overflow
 from jointlab.readers.cells import is_clock
 from jointlab.readers.table import Column, ColumnChoice, Table, listing, only
 from jointlab.readers.units import UNITS
@@ -22,7 +23,6 @@ _RATE_SETTINGS = {"sample rate", "sampling rate", "sampling frequency", "sampler
 _SHORTEST_STEP, _LONGEST_STEP, _SHORTEST_RECORD = 5e-5, 0.25, 0.5
 _EPOCH_SECONDS = (9e8, 4.2e9)
 _SPREADSHEET_DAYS = (36_000, 73_000)
-_COUNTER_SIZES = (2.0**16, 2.0**32)
 
 
 def looks_like_time(column: Column) -> bool:
@@ -43,13 +43,13 @@ def read_time(
 ) -> Array:
     """The time of each row of `signals`, NaN where it has none. Guesses are added to `notes`."""
     rows = len(signals[0].cells)
-    if time_unit not in (None, *TIME_UNITS):
-        raise InputError(f"Unknown time unit {time_unit!r}. Choose from {', '.join(TIME_UNITS)}.")
+    require_choice(TIME_UNITS, time_unit=time_unit)
+    require("positive", sample_rate=sample_rate)
     if sample_rate is not None:
-        return _frame_numbers(table, rows, time) * _interval(sample_rate)
+        return _frame_numbers(table, rows, time) * (1 / sample_rate)
     column = _find(table, signals, notes) if time is None else table.column(time)
     if column is None:
-        return np.arange(rows, dtype=float) * _interval(_stated_rate(table, notes))
+        return np.arange(rows, dtype=float) * (1 / _stated_rate(table, notes))
     if column in signals:
         raise InputError(f"The time and the signal are both {column}. Choose two columns.")
     if len(column.cells) != rows:
@@ -57,15 +57,15 @@ def read_time(
             f"There are {len(column.cells)} times in {column} but {rows} samples in "
             f"{signals[0]}. Choose columns that belong together."
         )
-    stamps = _without_overflow(column.values)
+    stamps = without_overflow(column.values)
     if column.name in _INTERVALS and not column.rises and np.nanmin(stamps) >= 0:
         stamps = np.cumsum(np.nan_to_num(stamps, nan=float(np.nanmedian(stamps))))
-        notes.append(f"Time was added up from the intervals in {column}.")
+        notes.append(Notice("time-summed", column=str(column)))
     _require_a_direction(column, stamps[np.isfinite(stamps)])
     if time_unit is not None and not is_clock(column.cells):
         factor = UNITS[time_unit].factor
-        if column.unit not in (None, UNITS[time_unit]):
-            notes.append(f"{time_unit} was used, as asked, although the file says otherwise.")
+        if column.unit and column.unit != UNITS[time_unit]:
+            notes.append(Notice("unit-overridden", column=str(column), unit=column.unit.symbol))
     elif column.unit is not None and column.unit.kind == "time":
         factor = column.unit.factor
     else:
@@ -86,15 +86,9 @@ def _frame_numbers(table: Table, rows: int, choice: ColumnChoice | None) -> Arra
                 return column.values - known[0]
     if choice is not None:
         raise InputError(
-            "With --sample-rate, --time must be a column of frame numbers. Leave one of them out."
+            "With `sample_rate`, `time` must be a column of frame numbers. Leave one of them out."
         )
     return np.arange(rows, dtype=float)
-
-
-def _interval(sample_rate: float) -> float:
-    if not 0 < sample_rate < math.inf:
-        raise InputError(f"The sample rate is {sample_rate:g}. Give a positive number of Hz.")
-    return 1 / sample_rate
 
 
 def _find(table: Table, signals: Sequence[Column], notes: list[str]) -> Column | None:
@@ -114,10 +108,10 @@ def _find(table: Table, signals: Sequence[Column], notes: list[str]) -> Column |
         if before and len({re.sub(r"\d+", "", c.name) for c in named}) == 1 and _apart(named):
             named = before[-1:]
     if named:
-        return only(named, "time", "--time")
-    column = only([column for column in others if column.rises], "time", "--time")
+        return only(named, "time", "`time`")
+    column = only([column for column in others if column.rises], "time", "`time`")
     if column is not None:
-        notes.append(f"Time was taken from {column}; --time chooses another.")
+        notes.append(Notice("time-column", column=str(column)))
     return column
 
 
@@ -130,24 +124,12 @@ def _stated_rate(table: Table, notes: list[str]) -> float:
         stated = name.removesuffix(" hz") in _RATE_SETTINGS
         if value > 0 and (stated or (name in ("dt", "ts") and value <= _LONGEST_STEP)):
             rate = value if stated else 1 / value
-            notes.append(f"The file has no times, so its stated rate of {rate:g} Hz was used.")
+            notes.append(Notice("stated-rate", rate=rate))
             return rate
     raise InputError(
-        f"No column holds the time ({listing(table.columns)}). Name it with --time, "
-        "or give --sample-rate."
+        f"No column holds the time ({listing(table.columns)}). Name it with `time`, "
+        "or give `sample_rate`."
     )
-
-
-def _without_overflow(stamps: Array) -> Array:
-    """A microcontroller's counter returns to zero when it is full."""
-    known = np.isfinite(stamps)
-    steps = np.diff(stamps[known])
-    for size in _COUNTER_SIZES:
-        overflows = (steps > -size) & (steps < -0.995 * size)
-        if overflows.any() and np.nanmax(stamps) < size:
-            stamps = stamps.copy()
-            stamps[known] += size * np.concatenate([[0], np.cumsum(overflows)])
-    return stamps
 
 
 def _advances(stamps: Array) -> Array:
@@ -161,10 +143,10 @@ def _require_a_direction(column: Column, stamps: Array) -> None:
         return
     advances = _advances(stamps)
     if np.median(np.abs(advances)) == 0:
-        raise InputError(f"Time stands still in {column}. Give --time or --sample-rate.")
+        raise InputError(f"Time stands still in {column}. Give `time` or `sample_rate`.")
     # A clock that restarts often goes nowhere in the long run, but still climbs row by row.
     if abs(np.sign(advances).mean()) < 0.25 and np.sign(np.diff(stamps)).mean() < 0.8:
-        raise InputError(f"The time goes up and down in {column}. Choose another with --time.")
+        raise InputError(f"The time goes up and down in {column}. Choose another with `time`.")
 
 
 def _guess_factor(column: Column, stamps: Array, notes: list[str]) -> float:
@@ -173,7 +155,7 @@ def _guess_factor(column: Column, stamps: Array, notes: list[str]) -> float:
     step = float(np.median(np.abs(_advances(stamps))))
     middle = float(np.median(stamps))
     if _SPREADSHEET_DAYS[0] < middle < _SPREADSHEET_DAYS[1] and step < _SHORTEST_STEP / 10:
-        notes.append("Time was read as a spreadsheet's days.")
+        notes.append(Notice("time-in-days"))
         return 86400.0
     factors = {unit: UNITS[unit].factor for unit in TIME_UNITS}
     slow_enough = {unit: f for unit, f in factors.items() if step * f <= _LONGEST_STEP}
@@ -190,7 +172,7 @@ def _guess_factor(column: Column, stamps: Array, notes: list[str]) -> float:
     if len(units) != 1 or (step <= 1 and units != ["s"] and not epoch):
         raise InputError(
             f"The unit of time is unclear: {column} goes up in steps of {step:.4g}. "
-            f"Give --time-unit {'|'.join(TIME_UNITS)}, or --sample-rate if it counts rows."
+            f"Give `time_unit` ({', '.join(TIME_UNITS)}), or `sample_rate` if it counts rows."
         )
-    notes.append(f"Time was taken to be in {units[0]}; --time-unit overrides that.")
+    notes.append(Notice("time-unit-guessed", unit=units[0]))
     return factors[units[0]]

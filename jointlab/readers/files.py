@@ -3,20 +3,18 @@
 import os
 import re
 import zipfile
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeGuard
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from jointlab.data.arrays import Array
-from jointlab.errors import InputError
+from jointlab.data.errors import InputError, naming
 from jointlab.readers.nested import read_json, read_matlab, read_numpy
 from jointlab.readers.table import Column, Table
 from jointlab.readers.text import decode, read_text
-from jointlab.readers.workbook import read_workbook
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -31,26 +29,19 @@ _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 
 def read_table(source: TableSource) -> Table:
     """The columns of a text, xlsx, MATLAB, NumPy or JSON file, or of a table in memory."""
-    if not isinstance(source, str | os.PathLike):
+    if not is_file(source):
         return _in_memory(source)
     with naming(source):
         return _read_file(Path(source))
 
 
-@contextmanager
-def naming(source: object) -> Iterator[None]:
-    """Put the file's name, once, before the message of any InputError raised inside."""
-    try:
-        yield
-    except InputError as error:
-        if not isinstance(source, str | os.PathLike) or str(error).startswith(f"{source}: "):
-            raise
-        raise InputError(f"{source}: {error}") from None
+def is_file(source: object) -> TypeGuard["str | os.PathLike[str]"]:
+    return isinstance(source, str | os.PathLike)
 
 
 def short_name(source: object, otherwise: str) -> str:
     """A file's name without its folder."""
-    return Path(source).name if isinstance(source, str | os.PathLike) else otherwise
+    return Path(source).name if is_file(source) else otherwise
 
 
 def read_bytes(path: Path) -> bytes:
@@ -104,6 +95,8 @@ def _read_archive(path: Path) -> Table:
         return read_numpy(path)
     if suffixes & {".csv", ".txt"}:
         raise InputError(_PACKED)
+    from jointlab.readers.workbook import read_workbook  # openpyxl is slow to import
+
     return read_workbook(path)
 
 

@@ -7,13 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from jointlab.data.arrays import Array
-from jointlab.data.pendulum import GRAVITY
+from jointlab.data.constants import GRAVITY
+from jointlab.data.errors import InputError, naming, require
+from jointlab.data.notices import Notice, has_code
 from jointlab.data.servo import JointLog
-from jointlab.errors import InputError
+from jointlab.data.signals import resolution, spikes, unwrapped, wraps
 from jointlab.readers.angles import given_factor
 from jointlab.readers.clock import read_time
-from jointlab.readers.encoder import unwrapped, without_strays, wraps
-from jointlab.readers.files import TableSource, naming, read_table, short_name
+from jointlab.readers.files import TableSource, read_table, short_name
 from jointlab.readers.recording import complete_rows
 from jointlab.readers.table import Column, ColumnChoice, Table, listing, only
 
@@ -51,12 +52,12 @@ def read_log(
     counts_per_turn: float | None = None,
     sample_rate: float | None = None,
 ) -> JointLog:
-    """Read one run of a driven joint, in SI units and in s from the first sample.
+    """Read one run of a driven joint from `source`, in SI units and in s from the first sample.
 
-    `columns` says where a signal is, by heading or number from 1, if it is not under its own
-    name: time, position, command, torque, velocity, command_velocity, feedforward, kp, kd or
-    enabled. `kp` and `kd` serve where the log has none, and are per radian whatever the log's
-    unit. From a BAM header come the gain and the payload's inertia and gravity torque.
+    `columns` says where a field of `JointLog` is, by heading or number from 1, if it is not under
+    its own name. `kp` and `kd` serve where the log has none, and are per radian whatever the log's
+    unit. `time_unit`, `angle_unit`, `counts_per_turn` and `sample_rate` are `read_recording`'s.
+    From a BAM header come the gain and the payload's inertia and gravity torque.
     """
     with naming(source):
         factor = given_factor(angle_unit, counts_per_turn)
@@ -77,49 +78,49 @@ def read_log(
         values = {name: _in_si(name, found, factor) for name in found}
         keep = _without_repeats(time, complete_rows(time, values["position"], notes), notes)
         signals = {name: _held(column)[keep] for name, column in values.items()}
-        position, command = signals["position"], signals.get("command")
-        unit = found["position"].unit
-        unit_is_known = unit is not None
-        if unit and unit.kind == "length":
-            notes.append("The axis is linear: read m for rad, N for N·m and kg for kg·m².")
-        elif len(position) > 1 and wraps(position):
-            position, command = unwrapped(position, command)
-            unit_is_known = True
-            notes.append("The position wraps around; it was unwrapped.")
-        position = without_strays(time[keep], position, notes)
+        time, unit = time[keep] - time[keep][0], found["position"].unit
+        is_linear = unit is not None and unit.kind == "length"
+        if is_linear:
+            notes.append(Notice("linear-axis"))
+        if did_wrap := not is_linear and wraps(signals["position"]):
+            if "command" in signals and wraps(signals["command"]):
+                signals["command"] = np.unwrap(signals["command"])
+            signals["position"] = unwrapped(signals["position"], near=signals.get("command"))
+            notes.append(Notice("unwrapped"))
+        signals["position"] = _without_spikes(time, signals["position"], notes)
         inertia, gravity_torque = _payload(table.settings, notes)
     return JointLog(
-        time=time[keep] - time[keep][0],
-        position=position,
-        command=command,
-        torque=signals.get("torque"),
-        velocity=signals.get("velocity"),
-        command_velocity=signals.get("command_velocity"),
-        feedforward=signals.get("feedforward"),
-        kp=signals.get("kp", gains["kp"]),
-        kd=signals.get("kd", gains["kd"]),
-        enabled=signals.get("enabled"),
+        time,
+        **(gains | signals),  # type: ignore[arg-type]
         inertia=inertia,
         gravity_torque=gravity_torque,
         name=short_name(source, "log"),
-        unit_is_known=unit_is_known,
+        unit_is_known=unit is not None or did_wrap,
         # Seconds are what a log is documented to hold, so they are no guess.
-        notes=tuple(note for note in notes if "taken to be in s;" not in note),
+        notes=tuple(note for note in notes if not has_code(note, "time-unit-guessed", unit="s")),
     )
+
+
+def _without_spikes(time: Array, position: Array, notes: list[str]) -> Array:
+    """A reading that no inertia could reach and leave is replaced from its neighbours."""
+    stray = spikes(time, position, resolution(position), leap=10)
+    if not stray.any():
+        return position
+    notes.append(Notice("spikes-replaced", count=int(stray.sum())))
+    return np.where(stray, np.interp(time, time[~stray], position[~stray]), position)
 
 
 def _gain(table: Table, name: str, given: float | None, notes: list[str]) -> float | None:
     """The gain in the header, else the one given. A column, if there is one, overrides both."""
-    if given is not None and not 0 <= given < math.inf:
-        raise InputError(f"--{name} is {given:g}. Give a finite number from 0 up.")
+    require("not negative", **{name: given})
     stated = table.settings.get(name, given)
     if given is not None and (stated != given or table.named({name})):
-        notes.append(f"The log has its own {name}, so --{name} was not used.")
+        notes.append(Notice("own-gain", gain=name))
     return stated
 
 
-def _flag(signal: str) -> str:
-    return f"--{signal}-column" if signal in ("kp", "kd") else f"--{signal.replace('_', '-')}"
+def _option(signal: str) -> str:
+    return f"`columns['{signal}']`"
 
 
 def _find_signals(
@@ -133,23 +134,24 @@ def _find_signals(
             named = table.named({signal.replace("_", " ")}) or table.named(aliases)
             free = [column for column in named if column not in found.values()]
             free = [column for column in free if not column.is_empty]
-            if column := only(free, signal, _flag(signal)):
+            if column := only(free, signal, _option(signal)):
                 found[signal] = column
     if "position" not in found:
         raise InputError(
-            f"No column is called position ({listing(table.columns)}). Name it with --position."
+            f"No column is called position ({listing(table.columns)}). "
+            f"Name it with {_option('position')}."
         )
     if "command" not in found and "torque" not in found:
         raise InputError(
             f"No column is called command or torque ({listing(table.columns)}). Name the target "
-            "angle with --command, or the applied torque with --torque."
+            f"angle with {_option('command')}, or the applied torque with {_option('torque')}."
         )
     if "command" in found and "torque" in found:
         by_command = "command" in chosen or ("torque" not in chosen and (has_gain or "kp" in found))
         used, unused = ("command", "torque") if by_command else ("torque", "command")
         del found[unused]
         if used not in chosen:
-            notes.append(f"The {used} drives the model; --{unused} chooses the {unused} instead.")
+            notes.append(Notice("drive-chosen", used=used, unused=unused))
     if len({len(column.cells) for column in found.values()}) > 1:
         raise InputError("Its signals differ in length. Give one value of each for every time.")
     return found
@@ -172,10 +174,10 @@ def _in_si(signal: str, found: Mapping[str, Column], given: float | None) -> Arr
     if column.unit is not None and unit.kind not in kinds:
         raise InputError(
             f"The unit of {column} is {unit.symbol}, which is no {kinds[0]}. "
-            f"Convert it, or choose another column with {_flag(signal)}."
+            f"Convert it, or choose another column with {_option(signal)}."
         )
     if math.isnan(unit.factor):
-        raise InputError(f"The unit of {column} is {unit.symbol}. Give --counts-per-turn.")
+        raise InputError(f"The unit of {column} is {unit.symbol}. Give `counts_per_turn`.")
     return column.values * unit.factor
 
 
@@ -185,10 +187,10 @@ def _without_repeats(time: Array, keep: NDArray[np.bool], notes: list[str]) -> N
     repeated = np.flatnonzero(np.diff(time[rows]) == 0)
     if 2 * len(repeated) > len(rows):
         raise InputError(
-            "Most rows repeat the time of the row before. Log a finer clock, or give --sample-rate."
+            "Most rows repeat the time of the row before. Log a finer clock, or give `sample_rate`."
         )
     if len(repeated):
-        notes.append(f"Rows that repeat a time were left out: {len(repeated)} of {len(rows)}.")
+        notes.append(Notice("repeated-times", count=len(repeated), rows=len(rows)))
     return np.delete(rows, repeated)
 
 
@@ -202,7 +204,7 @@ def _payload(settings: Mapping[str, float], notes: list[str]) -> tuple[float | N
     """BAM's bench is a point mass at the end of a uniform arm."""
     if "mass" not in settings or "length" not in settings:
         if "mass" in settings or "length" in settings:
-            notes.append("The header lacks a mass or a length, so no payload was taken from it.")
+            notes.append(Notice("half-a-payload"))
         return None, None
     mass, arm, length = settings["mass"], settings.get("arm mass", 0.0), settings["length"]
     if not all(0 <= value < math.inf for value in (mass, arm, length)):

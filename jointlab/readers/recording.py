@@ -6,12 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from jointlab.data.arrays import Array
+from jointlab.data.errors import InputError, naming
+from jointlab.data.notices import Notice
 from jointlab.data.recording import Recording
-from jointlab.errors import InputError
-from jointlab.readers.angles import HOW_MUCH_MAKES_A_TURN, SIDEWAYS, given_factor, radians_per_unit
+from jointlab.data.signals import without_overflow
+from jointlab.readers.angles import given_factor, radians_per_unit
 from jointlab.readers.clock import read_time
-from jointlab.readers.encoder import without_overflow
-from jointlab.readers.files import TableSource, naming, read_table, short_name
+from jointlab.readers.files import TableSource, read_table, short_name
 from jointlab.readers.signal import about_the_pivot, choose_signal, is_no_angle
 from jointlab.readers.table import ColumnChoice
 from jointlab.readers.tracking import tracked_angle
@@ -32,12 +33,13 @@ def read_recording(
     counts_per_turn: float | None = None,
     sample_rate: float | None = None,
 ) -> Recording:
-    """Read a swing, in s from the first sample and in rad or rad/s.
+    """Read a swing from `source`, a file or a table, in s from the first sample and rad or rad/s.
 
-    Columns are chosen by heading or by number from 1: the `angle`, a gyro's `rate`, or the `xy`
-    of a bob measured from the pivot. What is not given is read from the headings, or guessed and
-    stated in the recording's `notes`. Rows with an empty cell are left out. Nothing else is
-    mended: the angle may wrap, and the times may be uneven or start again.
+    Columns are chosen by heading or by number from 1: the `time`, and the `angle`, a gyro's `rate`
+    or the `xy` of a bob measured from the pivot. `time_unit` is "s", "ms", "us" or "ns", and
+    `sample_rate` (Hz) stands in for a clock. `angle_unit` is "rad" or "deg", or `counts_per_turn`
+    scales an encoder. What is not given is read from the headings, or guessed and noted.
+    Rows with an empty cell are left out. The angle may still wrap, and the clock start again.
     """
     with naming(source):
         given = given_factor(angle_unit, counts_per_turn)
@@ -54,18 +56,16 @@ def read_recording(
         else:
             column = about_the_pivot(columns, notes) if len(columns) > 1 else columns[0]
             factor, other_scale = radians_per_unit(column, kind, given, notes)
-            signal = without_overflow(column.values, factor) * factor
+            # A counter of a turn or two may wrap with the angle, which the fit mends.
+            signal = without_overflow(column.values, smallest=4 * np.pi / factor) * factor
             if given is None and column.unit is None and kind == "angle" and is_no_angle(column):
                 other_scale = None
-                warnings.append(
-                    f"By its name {column} is no angle, so the dead band and the drag may be on "
-                    f"the wrong scale. {HOW_MUCH_MAKES_A_TURN} {SIDEWAYS}"
-                )
+                warnings.append(Notice("no-angle", column=str(column)))
         keep = complete_rows(seconds, signal, notes)
         seconds, signal = seconds[keep], signal[keep]
         if np.median(np.diff(seconds)) < 0:
             seconds, signal = seconds[::-1], signal[::-1]
-            notes.append("The rows run from the newest to the oldest, and were turned round.")
+            notes.append(Notice("newest-first"))
     angles, rates = (None, signal) if kind == "rate" else (signal, None)
     name = short_name(source, "recording")
     return Recording(
@@ -80,5 +80,5 @@ def complete_rows(time: Array, signal: Array, notes: list[str]) -> NDArray[np.bo
     if keep.sum() < 2:
         raise InputError("It is too short: fewer than two rows are complete. Record for longer.")
     if lost := int(np.sum(has_time ^ has_signal)):
-        notes.append(f"Rows with an empty or unreadable cell were left out: {lost} of {len(keep)}.")
+        notes.append(Notice("incomplete-rows", count=lost, rows=len(keep)))
     return keep

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from jointlab.errors import InputError
+from jointlab.data.errors import InputError
+from jointlab.data.notices import Notice
 from jointlab.readers.clock import looks_like_time
 from jointlab.readers.table import Column, ColumnChoice, Table, listing, only
 
@@ -31,7 +32,7 @@ def choose_signal(
 ) -> tuple[str, list[Column]]:
     """An "angle" and its column, a "rate" and a gyro's one or three, or "xy" and its two."""
     if sum(choice is not None for choice in (angle, rate, xy)) > 1:
-        raise InputError("Several of --angle, --rate and --xy were given. Give one.")
+        raise InputError("Several of `angle`, `rate` and `xy` were given. Give one.")
     if angle is not None:
         return "angle", [table.column(angle)]
     if rate is not None:
@@ -39,7 +40,7 @@ def choose_signal(
     if xy is not None:
         columns = [table.column(choice) for choice in xy]
         if len(set(columns)) != 2 or len(columns[0].cells) != len(columns[1].cells):
-            raise InputError("--xy needs two different columns of one length: x, then y.")
+            raise InputError("`xy` needs two different columns of one length: x, then y.")
         return "xy", columns
     if any(switch.values.all() for switch in table.named({"torque enable"})):
         raise InputError(
@@ -68,20 +69,20 @@ def _find_signal(table: Table, others: list[Column], notes: list[str]) -> tuple[
             found = [column for column in found if not column.rises] or found
             found = [column for column in found if column.name in names] or found
             found = _without_copies(found)
-        if column := only(found, kind, f"--{kind}"):
+        if column := only(found, kind, f"`{kind}`"):
             return kind, [column]
         if plane := _plane(others):
-            notes.append(f"A bob's position was taken from {plane[0]} and {plane[1]}.")
+            notes.append(Notice("bob-columns", x=str(plane[0]), y=str(plane[1])))
             return "xy", plane
     still = [column for column in others if not column.rises]
     moving = [column for column in still if column.varies]
-    column = only(moving or still[-1:], "angle", "--angle, --rate or --xy")
+    column = only(moving or still[-1:], "angle", "`angle`, `rate` or `xy`")
     if column is None:
         raise InputError(
             f"No column holds an angle ({listing(table.columns)}). "
-            "Name it with --angle, --rate or --xy."
+            "Name it with `angle`, `rate` or `xy`."
         )
-    notes.append(f"The angle was taken from {column}; if that is a gyro's rate, give --rate.")
+    notes.append(Notice("angle-column", column=str(column)))
     return "angle", [column]
 
 
@@ -99,7 +100,7 @@ def _plane(columns: Sequence[Column]) -> list[Column]:
     if len({axis.name for axis in axes}) == 3:
         raise InputError(
             "Its columns x, y and z may be a gyro's or a bob's. Choose the axis of the swing "
-            "with --rate, or its plane with --xy."
+            "with `rate`, or its plane with `xy`."
         )
     is_pair = len(axes) == len({axis.name for axis in axes}) == 2
     return axes if is_pair and len(axes[0].cells) == len(axes[1].cells) else []
@@ -144,12 +145,9 @@ def about_the_pivot(axes: Sequence[Column], notes: list[str]) -> Column:
     tilt = np.degrees(np.arccos(min(abs(direction[nearest]), 1)))
     main = axes[nearest]
     if tilt < _SQUARE_DEGREES:
-        notes.append(f"The gyro turns about the axis of {main}; --rate chooses another.")
+        notes.append(Notice("gyro-axis", column=str(main)))
         return main
-    notes.append(
-        f"The gyro turns about an axis {tilt:.0f}° from that of {main}, so its three rates were "
-        "combined; --rate chooses one."
-    )
+    notes.append(Notice("gyro-combined", tilt=tilt, column=str(main)))
     combined = rates @ direction * np.sign(direction[nearest])
     # Raw counts stay whole, so that they are still known for counts.
     is_whole = np.array_equal(rates, np.round(rates), equal_nan=True)

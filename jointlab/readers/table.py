@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from jointlab.data.arrays import Array
-from jointlab.errors import InputError
+from jointlab.data.errors import InputError
 from jointlab.readers.cells import Cells, is_clock, is_missing, to_numbers, unit_in_cells
 from jointlab.readers.units import UNITS, Unit, split_heading, words
 
@@ -127,10 +127,10 @@ def listing(columns: Sequence[Column]) -> str:
     return ", ".join(shown) + (", ..." if len(columns) > _LISTED_COLUMNS else "")
 
 
-def only(columns: Sequence[Column], meaning: str, flag: str) -> Column | None:
+def only(columns: Sequence[Column], meaning: str, option: str) -> Column | None:
     """The one candidate, if any. Between several the user must choose."""
     if len(columns) > 1:
         raise InputError(
-            f"Several columns could be the {meaning}: {listing(columns)}. Choose one with {flag}."
+            f"Several columns could be the {meaning}: {listing(columns)}. Choose one with {option}."
         )
     return columns[0] if columns else None

@@ -1,6 +1,5 @@
 """Tables in text files: CSV, TSV, and what a serial monitor prints."""
 
-import codecs
 import csv
 import io
 import re
@@ -9,9 +8,11 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import islice
 
+import chardet
 import numpy as np
 
-from jointlab.errors import InputError
+from jointlab.data.errors import InputError
+from jointlab.data.notices import Notice
 from jointlab.readers.cells import Cells, is_value
 from jointlab.readers.labelled import read_labelled
 from jointlab.readers.layout import SEARCHED_ROWS, Row, find_layout, trimmed
@@ -20,12 +21,7 @@ from jointlab.readers.units import parse_unit
 
 _SPACES = " "
 _SEPARATORS = ("\t", ";", "|", ",", _SPACES)
-_MARKS = [
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-]
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 _TERMINAL_CODES = re.compile(r"\x1b\[[\d;]*m|[\x00\x1a\ufeff]")
 _REMARK_LINES = re.compile(r"^[ \t]*(?:#(?![A-Z/0]+[!?A])|%|//|```|[-=_*+| ]{4,}$).*\n?", re.M)
 # A row as Python prints it, between a protocol's brackets, quoted whole, or as MATLAB source.
@@ -43,15 +39,9 @@ _MONITOR_HEADING = re.compile(r"^[\d:.]+(?= -> [^\W\d])")
 
 def decode(content: bytes) -> str:
     """The text of a file, in whichever of the usual encodings it was saved."""
-    head = content[:4096]
-    encoding = next((name for mark, name in _MARKS if head.startswith(mark)), None)
-    if encoding is None and head.count(0) > 0.4 * len(head):
-        encoding = "utf-16-le" if head[1::2].count(0) > head[::2].count(0) else "utf-16-be"
-    try:
-        text = content.decode(encoding or "utf-8")
-    except UnicodeDecodeError:
-        text = content.decode(encoding or "cp1252", errors="replace")
-    text = _TERMINAL_CODES.sub("", text)
+    # chardet calls a log that an SD card has padded binary. Whether it is text is judged below.
+    encoding = chardet.detect(content, include_encodings=_ENCODINGS)["encoding"] or "cp1252"
+    text = _TERMINAL_CODES.sub("", content.decode(encoding, errors="replace"))
     if len(re.findall(r"[\x01-\x08\x0e-\x1f]", text[:4096])) > 0.02 * min(len(text), 4096):
         raise InputError("It is not a text file. Save it as CSV.")
     if not text.isascii():
@@ -77,14 +67,14 @@ def read_text(text: str) -> Table:
         separator = ";"
         rows = [_split(line, separator) for line in lines]
         layout = find_layout(rows)
-        notes = ("The file was read as one column with decimal commas.",)
+        notes = (Notice("one-column"),)
     headings = layout.headings
     if separator == _SPACES:
         headings = _spaced_headings(lines[: layout.start], len(rows[layout.start])) or headings
     body = text[sum(map(len, lines[: layout.start])) :]
     if is_value(rows[layout.start][0]):
         body, messages = _without_messages(body, separator)
-        notes += (f"Lines of text among the rows were left out: {messages}.",) if messages else ()
+        notes += (Notice("text-lines", count=messages),) if messages else ()
     cells = _parse(body, separator, len(headings))
     columns = [
         Column(number, heading, column)
@@ -111,7 +101,7 @@ def _signals_in_rows(lines: Sequence[str]) -> Table | None:
         )
         for number, row in enumerate(rows, 1)
     ]
-    return Table(columns, notes=("Each row was read as one signal.",)) if columns else None
+    return Table(columns, notes=(Notice("signals-in-rows"),)) if columns else None
 
 
 def _split(line: str, separator: str) -> list[str]:

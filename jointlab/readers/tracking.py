@@ -7,23 +7,24 @@ import numpy as np
 from numpy.typing import NDArray
 
 from jointlab.data.arrays import Array
-from jointlab.errors import InputError
+from jointlab.data.errors import InputError
+from jointlab.data.notices import FROM_THE_PIVOT, Notice
+from jointlab.data.signals import spikes
 
 Points = NDArray[np.complex128]
-_REMEDY = "Measure x and y from the pivot, in the same unit."
 # A lens, or a camera that is not square on, bends the path by this share of its half-length.
 _DISTORTION = 0.005
-# Of the radius: a doubt worth a warning, and one that leaves the angle unknown.
-_DOUBTFUL, _HOPELESS = 0.1, 0.5
+# Of the radius: an error worth a warning, and one that leaves the angle unknown.
+_LARGE_ERROR, _TOTAL_ERROR = 0.1, 0.5
 
 
 @dataclass(frozen=True)
 class _Circle:
-    """`doubt` is the share by which the curvature may be off, which is large on a short arc."""
+    """`error` is the share by which the curvature may be off, which is large on a short arc."""
 
     centre: complex
     radius: float
-    doubt: float
+    error: float
     is_round: bool
 
 
@@ -40,21 +41,15 @@ def tracked_angle(x: Array, y: Array, notes: list[str], warnings: list[str]) -> 
     pivot = 0j
     circle = _circle(known) if np.ptp(known.real) + np.ptp(known.imag) > 0 else None
     if circle and not _may_circle_the_origin(known, circle):
-        if not circle.is_round or circle.doubt > _HOPELESS:
+        if not circle.is_round or circle.error > _TOTAL_ERROR:
             raise InputError(
                 "The points do not lie on a circle about (0, 0), and their path does not show "
-                f"where the pivot is. {_REMEDY}"
+                f"where the pivot is. {FROM_THE_PIVOT}"
             )
         pivot = circle.centre
-        notes.append(
-            f"The origin is not the pivot, so a circle was fitted: its centre is at "
-            f"({pivot.real:.4g}, {pivot.imag:.4g}) and its radius is {circle.radius:.4g}."
-        )
-        if circle.doubt > _DOUBTFUL:
-            warnings.append(
-                f"The arc is too short to place the pivot well, so the dead band and the drag may "
-                f"be {100 * circle.doubt:.0f} % off, beyond their intervals. {_REMEDY}"
-            )
+        notes.append(Notice("pivot-fitted", x=pivot.real, y=pivot.imag, radius=circle.radius))
+        if circle.error > _LARGE_ERROR:
+            warnings.append(Notice("short-arc", percent=100 * circle.error))
     down = np.mean(known[-len(known) // 4 :] - pivot)
     return np.angle((bob - pivot) * np.conj(down))
 
@@ -73,9 +68,9 @@ def _without_lost_frames(bob: Points) -> Points:
 
 def _without_strays(points: Points) -> Points:
     """Without the frames in which the tracker jumped to something else."""
-    steps = np.abs(np.diff(points))
-    leap = np.minimum(np.r_[steps[0], steps], np.r_[steps, steps[-1]])
-    kept = points[leap <= 3 * np.quantile(steps, 0.9)]
+    frames = np.arange(len(points), dtype=float)
+    strays = [spikes(frames, along, 0.0, leap=3) for along in (points.real, points.imag)]
+    kept = points[~np.any(strays, axis=0)]
     return kept if np.ptp(kept.real) + np.ptp(kept.imag) > 0 else points
 
 
@@ -102,7 +97,7 @@ def _circle(points: Points) -> _Circle:
     return _Circle(
         centre=middle - complex(normal[1], normal[2]) / bend,
         radius=1 / abs(bend),
-        doubt=math.hypot(noise, distortion) / abs(bend),
+        error=math.hypot(noise, distortion) / abs(bend),
         is_round=scatter < 0.2 * size,
     )
 
@@ -117,5 +112,5 @@ def _may_circle_the_origin(points: Points, circle: _Circle) -> bool:
     bob = points[np.argmin(np.abs(points - points.mean()))]
     ratio = bob / (bob - circle.centre)
     # A short arc hardly tells its centre, but a wide one tells it to the side as well.
-    is_in_line = abs(ratio.imag) < min(0.15, 4 * circle.doubt) * abs(ratio)
-    return is_in_line and abs(ratio.real - 1) < 2 * circle.doubt
+    is_in_line = abs(ratio.imag) < min(0.15, 4 * circle.error) * abs(ratio)
+    return is_in_line and abs(ratio.real - 1) < 2 * circle.error

@@ -6,8 +6,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import openpyxl
 
-from jointlab.errors import InputError
+from jointlab.data.errors import InputError
+from jointlab.data.notices import Notice
 from jointlab.readers.layout import SEARCHED_ROWS, find_layout
 from jointlab.readers.table import Column, Table
 from jointlab.readers.text import read_text
@@ -35,14 +37,10 @@ def read_workbook(path: Path) -> Table:
             for index, name in enumerate(layout.headings)
         ]
     several = sum(any(map(any, sheet)) for sheet in sheets.values()) > 1
-    return Table(
-        columns, settings, (f"The longest sheet, {title!r}, was read.",) if several else ()
-    )
+    return Table(columns, settings, (Notice("longest-sheet", title=title),) if several else ())
 
 
 def _sheets(path: Path) -> dict[str, list[list[str]]]:
-    import openpyxl
-
     sheets = {}
     try:
         with path.open("rb") as file, warnings.catch_warnings(action="ignore"):

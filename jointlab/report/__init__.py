@@ -1,1 +1,1 @@
-"""Self-contained HTML reports of a fit."""
+"""Results for people and scripts: text, JSON and self-contained HTML."""

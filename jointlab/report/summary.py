@@ -1,96 +1,78 @@
-"""What a result says to people, whether in a terminal or on a page, and to scripts."""
+"""The one report of any result, as text and as JSON. `page` writes the same as HTML."""
 
 import dataclasses
 import json
 import math
 import textwrap
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from functools import partial
+from types import ModuleType
 from typing import Any
 
-from jointlab.data.estimate import Estimate
+from jointlab.data.decay import DecayResult
+from jointlab.data.identification import Identification
+from jointlab.data.result import Result
+from jointlab.report import decay, identify, motor
+from jointlab.report.tables import Listing, parameter_listing
 
 _WIDTH = 80
+_fill = partial(textwrap.fill, width=_WIDTH, break_on_hyphens=False, break_long_words=False)
 
 
-@dataclass(frozen=True)
-class Listing:
-    """A table. Its first row holds the headings."""
+@dataclasses.dataclass(frozen=True)
+class Report:
+    """`spell` rewrites the options that a sentence names, for a caller that has other names."""
 
-    rows: Sequence[Sequence[str]]
-    caption: str
+    result: Result
+    spell: Callable[[str], str] = str
 
+    @property
+    def kind(self) -> ModuleType:
+        """What this kind of fit adds: its `verdict`, `tables`, `record` and `figures`."""
+        kinds = {DecayResult: decay, Identification: identify}
+        return kinds.get(type(self.result), motor)
 
-@dataclass(frozen=True)
-class Summary:
-    """`details` are tables for the report alone. `checks` are (passed, sentence)."""
+    @property
+    def title(self) -> str:
+        return f"{self.result.name}: {self.result.model}"
 
-    title: str
-    verdict: str
-    tables: Sequence[Listing]
-    warnings: Sequence[str]
-    notes: Sequence[str]
-    details: Sequence[Listing] = ()
-    checks: Sequence[tuple[bool, str]] = ()
+    @property
+    def verdict(self) -> str:
+        return self.spell(self.kind.verdict(self.result))
 
+    @property
+    def tables(self) -> list[Listing]:
+        return [parameter_listing(self.result.parameters), *self.kind.tables(self.result)]
 
-def parameter_listing(parameters: Mapping[str, Estimate], symbols: Mapping[str, str]) -> Listing:
-    """Each estimate to the digits that its interval supports."""
-    rows = [("parameter", "value", "95 % interval", "unit")]
-    for name, estimate in parameters.items():
-        value, low, high = (
-            _rounded(number, estimate.high - estimate.low)
-            for number in (estimate.value, estimate.low, estimate.high)
-        )
-        interval = f"{low} to {high}"
-        if estimate.low == estimate.high:
-            interval = "taken as exact" if estimate.value else "not in the model"
-        unit = "" if estimate.unit == "1" else estimate.unit
-        rows.append((f"{name} {symbols.get(name, '')}".strip(), value, interval, unit))
-    return Listing(rows, "Parameters")
+    def as_text(self) -> str:
+        """For a terminal."""
+        result, blocks = self.result, [self.title, _wrap(self.verdict, "")]
+        blocks += [str(listing) for listing in self.tables if not listing.detail]
+        checks = getattr(result, "self_checks", ())
+        for sentences in (
+            [_wrap(f"{c.name}: {c.detail}", "  ✓ " if c.passed else "  ✗ ") for c in checks],
+            [_wrap(self.spell(note), "Note: ") for note in result.notes],
+            [_wrap(self.spell(warning), "Warning: ") for warning in result.warnings],
+        ):
+            blocks.append("\n".join(sentences))
+        return "\n\n".join(filter(None, blocks))
 
-
-def _rounded(number: float, width: float) -> str:
-    if not (number and math.isfinite(number) and 0 < width < math.inf):
-        return f"{number:.5g}"
-    leading = math.floor(math.log10(abs(number)))
-    digits = min(max(leading - math.floor(math.log10(width)) + 2, 2, leading + 1), 7)
-    return f"{number:#.{digits}g}".rstrip(".")
-
-
-def as_text(summary: Summary) -> str:
-    """For a terminal."""
-    blocks = [summary.title, _wrap(summary.verdict, "")]
-    blocks += [_aligned(listing.rows) for listing in summary.tables]
-    for sentences in (
-        [("  ✓ " if passed else "  ✗ ", sentence) for passed, sentence in summary.checks],
-        [("Note: ", note) for note in summary.notes],
-        [("Warning: ", warning) for warning in summary.warnings],
-    ):
-        blocks.append("\n".join(_wrap(sentence, mark) for mark, sentence in sentences))
-    return "\n\n".join(block for block in blocks if block)
+    def as_json(self, **more: str) -> str:
+        """One line. JSON has no infinity, so an unbounded end of an interval is null."""
+        record = {
+            "file": self.result.name,
+            "model": self.result.model,
+            "warnings": list(map(self.spell, self.result.warnings)),
+            "parameters": self.result.parameters,
+            "notes": list(map(self.spell, self.result.notes)),
+        }
+        return json.dumps(_plain(record | self.kind.record(self.result) | more), allow_nan=False)
 
 
 def _wrap(sentence: str, mark: str) -> str:
-    wrapped = textwrap.fill(
-        sentence.replace(" %", "\N{NO-BREAK SPACE}%"),
-        _WIDTH,
-        initial_indent=mark,
-        subsequent_indent=" " * len(mark),
-        break_on_hyphens=False,
-        break_long_words=False,
-    )
+    unbroken = sentence.replace(" %", "\N{NO-BREAK SPACE}%")
+    wrapped = _fill(unbroken, initial_indent=mark, subsequent_indent=" " * len(mark))
     return wrapped.replace("\N{NO-BREAK SPACE}", " ")
-
-
-def _aligned(rows: Sequence[Sequence[str]]) -> str:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "\n".join(("  " + "   ".join(map(str.ljust, row, widths))).rstrip() for row in rows)
-
-
-def as_json(record: Mapping[str, Any]) -> str:
-    """One line. JSON has no infinity, so an unbounded end of an interval is null."""
-    return json.dumps(_plain(record), allow_nan=False)
 
 
 def _plain(value: Any) -> Any:

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from jointlab.errors import InputError
-from jointlab.excitation import excitation_trajectories
+from jointlab.control.excitation import excitation_trajectories
+from jointlab.data.errors import InputError
 
 LENGTHS = [1400, 3075, 1800, 2000, 6103, 1372, 2250, 2250, 2500, 2500, 2000, 4556, 1250]
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from jointlab.cli import main
-from jointlab.excitation import excitation_trajectories
+from jointlab.control.excitation import excitation_trajectories
 
 
 def test_writes_what_the_function_gives_and_can_be_run_again(tmp_path):

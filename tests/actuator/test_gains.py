@@ -5,10 +5,10 @@ import mujoco
 import numpy as np
 import pytest
 
-from jointlab.bench.quadruped import FAMILIES, POSES, quadruped_xml, skeleton, stand
 from jointlab.cli import main
-from jointlab.errors import InputError
-from jointlab.gains.design import design_gains
+from jointlab.control.gains.design import design_gains
+from jointlab.course.bench.quadruped import FAMILIES, POSES, quadruped_xml, skeleton, stand
+from jointlab.data.errors import InputError
 
 POINT = 'diaginertia="1e-9 1e-9 1e-9"'
 ARM = f"""<mujoco><worldbody>
@@ -108,7 +108,7 @@ def test_joints_without_an_actuator_are_named():
         (one_foot(), {"feet": ["toe"], "support": "held"}, "Leave them out"),
         (one_foot(extra='<option gravity="0 -9.81 0"/>'), {}, "Gravity"),
         (one_foot(), {"sag": float("nan")}, "above zero"),
-        (one_foot(), {"inertia": "heavy"}, "'locked' or 'free'"),
+        (one_foot(), {"inertia": "heavy"}, "locked, free"),
     ],
 )
 def test_what_cannot_be_answered_is_refused(spec, options, message):

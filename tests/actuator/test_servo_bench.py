@@ -3,10 +3,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from jointlab.bench.servo import drive, log_with_sensors
-from jointlab.data.actuator import ONE_SIDED, Servo, TorqueEnvelope
+from jointlab.course.actuator import ONE_SIDED, Servo, TorqueEnvelope
+from jointlab.course.bench.servo import drive, log_with_sensors
+from jointlab.data.errors import InputError
 from jointlab.data.trajectory import Trajectory
-from jointlab.errors import InputError
 
 TIME = np.arange(200) / 50
 SINE = Trajectory("sine", TIME, 0.3 * np.sin(5 * TIME))

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy.integrate import solve_ivp
 
-from jointlab.bench.pendulum import pose, swing
-from jointlab.data.pendulum import Pendulum
+from jointlab.course.bench.pendulum import pose, swing
+from jointlab.course.pendulum import Pendulum
 
 # The default pendulum, worked by hand.
 INERTIA, STIFFNESS = 0.0058208, 0.344331

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from jointlab.bench.wheel import Wheel, hold, ring, stability_limit, step_eigenvalue
+from jointlab.course.bench.wheel import Wheel, hold, ring, stability_limit, step_eigenvalue
 
 WHEEL = Wheel(inertia=0.5, stiffness=2.0)  # 2 rad/s
 

@@ -14,8 +14,8 @@ import numpy as np
 import pytest
 from packaging.requirements import Requirement
 
-from jointlab.book_copy import write_copy
 from jointlab.cli import main
+from jointlab.course.book_copy import write_copy
 
 ROOT = Path(__file__).parents[2]
 CLEAN = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}

@@ -6,9 +6,6 @@ from pathlib import Path
 
 import pytest
 
-from jointlab.book_inputs import check_rig
-from jointlab.errors import InputError
-
 ROOT = Path(__file__).parents[2]
 
 
@@ -17,32 +14,6 @@ def rerun_chapter(rig, build):
     command += ["book", "--chapter", "free-decay"]
     no_data = os.environ | {"JOINTLAB_DATA": str(build / "no-data")}
     return subprocess.run(command, cwd=ROOT, env=no_data, capture_output=True, text=True)
-
-
-@pytest.mark.parametrize(
-    ("text", "reason"),
-    [
-        ("[pendulum]\ndamping = 1", "overdamped"),
-        ("[pendulum]\nfriction = 0.1", "stuck at release"),
-        ("[pendulum]\nbar_lenght = 1", "unknown key 'bar_lenght'.*bar_length"),
-        ("damping = 0.002", r"unknown key 'damping'.*\[pendulum\]"),
-        ("", r"no \[pendulum\] table"),
-        ("[pendulum\n", "not TOML"),
-        ("[pendulum]\ntip_mass = -1", "not negative"),
-        ("[pendulum]\ntip_mass = nan", "Give a number"),
-        ("[pendulum]\ntip_mass = '85 g'", "no unit"),
-        ("[pendulum]\nbar_length = 0", "nothing to pull on"),
-        ("[pendulum]\nrelease_deg = 200", "between 0 and 180"),
-        ("[pendulum]\nrelease_deg = 80", "assumes a small swing"),
-        ("[pendulum]\nfriction = 0", "both losses"),
-        ("[pendulum]\nfriction = 0.01", "stop after 1 half-swings"),
-        ("[pendulum]\nfriction = 1e-9", "too long to simulate"),
-    ],
-)
-def test_a_rig_that_cannot_work_is_refused_with_the_reason(tmp_path, text, reason):
-    (tmp_path / "my.toml").write_text(text)
-    with pytest.raises(InputError, match=f"my.toml: .*{reason}"):
-        check_rig(tmp_path / "my.toml", "free-decay")
 
 
 def test_a_refused_rig_runs_and_writes_nothing(tmp_path):

@@ -12,11 +12,11 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from jointlab.bench.pendulum import swing
-from jointlab.bench.stepping import record
-from jointlab.data.actuator import Servo
+from jointlab.course.actuator import Servo
+from jointlab.course.bench.pendulum import swing
+from jointlab.course.bench.stepping import record
+from jointlab.course.rig import Rig
 from jointlab.formulas.dead_band import compensation, friction_map
-from jointlab.rig import Rig
 
 
 @pytest.fixture

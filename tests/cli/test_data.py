@@ -6,9 +6,9 @@ import threading
 
 import pytest
 
-from jointlab import recordings
 from jointlab.cli import main
-from jointlab.errors import InputError
+from jointlab.course import recordings
+from jointlab.data.errors import InputError
 
 CONTENT = b"time,angle\n0,1\n"
 SOURCE = recordings.Source(

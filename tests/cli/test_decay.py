@@ -14,12 +14,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from jointlab.api import fit_decay
-from jointlab.bench.pendulum import swing
-from jointlab.bench.sensor import measure
-from jointlab.errors import InputError
+from jointlab.course.bench.pendulum import swing
+from jointlab.course.bench.sensor import measure
+from jointlab.course.recordings import find_recording
+from jointlab.course.rig import Rig
+from jointlab.data.errors import InputError
 from jointlab.export.pendulum import export_pendulum
-from jointlab.recordings import find_recording
-from jointlab.rig import Rig
 
 RIG = Rig(release_deg=60, damping=2e-3, friction=2e-3)
 NOISE = 5e-4

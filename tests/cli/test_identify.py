@@ -6,10 +6,10 @@ import pandas as pd
 import pytest
 
 from jointlab.api import identify
-from jointlab.bench.servo import drive, log_with_sensors
-from jointlab.data.actuator import Servo
+from jointlab.course.actuator import Servo
+from jointlab.course.bench.servo import drive, log_with_sensors
+from jointlab.data.errors import InputError
 from jointlab.data.trajectory import Trajectory
-from jointlab.errors import InputError
 
 SERVO = Servo(kp=10, kd=0.5, damping=0.05, friction=0.2, envelope=None)
 KNOWN = ["--kp", SERVO.kp, "--kd", SERVO.kd, "--inertia", SERVO.inertia]

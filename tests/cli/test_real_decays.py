@@ -3,7 +3,7 @@
 import pytest
 from pytest import approx
 
-from jointlab.recordings import find_recording
+from jointlab.course.recordings import find_recording
 
 GYRO = ["--rate", "angular_velocity", "--restoring", "spring"]
 # The flags; the period, good to 0.3 %; then σ, Δ and κ, each with its judged tolerance.

@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 import pytest
 
-from jointlab.bench.exact_swing import ExactSwing
+from jointlab.course.bench.exact_swing import ExactSwing
 from jointlab.data.recording import Recording
 from jointlab.fit.decay import fit_recording
 

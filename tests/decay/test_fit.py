@@ -7,15 +7,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from jointlab.bench.exact_swing import ExactSwing
-from jointlab.bench.pendulum import swing
-from jointlab.bench.sensor import measure
+from jointlab.course.bench.exact_swing import ExactSwing
+from jointlab.course.bench.pendulum import swing
+from jointlab.course.bench.sensor import measure
+from jointlab.course.rig import Rig
+from jointlab.data.errors import InputError
 from jointlab.data.recording import Recording
-from jointlab.errors import InputError
 from jointlab.fit.decay import fit_recording, selfchecks
 from jointlab.fit.decay.model import cramer_rao
-from jointlab.plots import decay as plots
-from jointlab.rig import Rig
+from jointlab.report.plots import decay as plots
 
 PLANTED = ExactSwing(0.817, 0.086, 0.0029, 0.0, np.radians(20))
 TIME = np.arange(1500) / 100
@@ -133,8 +133,8 @@ def test_unit_sign_and_offset_leave_the_result_alone(result, sign, offset, epoch
         (MEASURED, {"model": "viscous"}, "does not fit as well as viscous+coulomb"),
         (noisy(replace(PLANTED, decay_rate=0, dead_band=0)), {}, "does not decay"),
         (noisy(PLANTED, TIME[:170], 5 * NOISE), {}, "cannot separate"),
-        (noisy(replace(PLANTED, angle=0.7, spring=True)), {}, "use --restoring spring"),
-        (noisy(replace(PLANTED, angle=0.7)), {"restoring": "spring"}, "--restoring gravity"),
+        (noisy(replace(PLANTED, angle=0.7, spring=True)), {}, "use `restoring='spring'`"),
+        (noisy(replace(PLANTED, angle=0.7)), {"restoring": "spring"}, "`restoring='gravity'`"),
         (Recording(TIME, noisy(replace(PLANTED, angle=1)).angle / 2), {}, "2 times those given"),
         (
             Recording(TIME, TRUTH.angle + 0.08 * np.sin(3 * TIME) * np.exp(-TIME / 10)),
@@ -219,7 +219,7 @@ def test_noise_is_refused(kind):
         (MEASURED, {"inertia": 1, "stiffness": 1}, "only one"),
         (MEASURED, {"mass": 1, "distance": 1, "restoring": "spring"}, "spring's stiffness"),
         (MEASURED, {"model": "sticky"}, "viscous, coulomb, drag"),
-        (MEASURED, {"restoring": "magnet"}, "gravity or spring"),
+        (MEASURED, {"restoring": "magnet"}, "gravity, spring"),
         (MEASURED, {"start": 99}, "ends at 14.99 s"),
         (MEASURED, {"start": 5, "stop": 4}, "before the stop"),
         (MEASURED, {"start": 5, "stop": 5.1}, "too short"),

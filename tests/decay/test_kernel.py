@@ -4,11 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from scipy.optimize import lsq_linear
 
-from jointlab.bench.exact_swing import ExactSwing
+from jointlab.course.bench.exact_swing import ExactSwing
 from jointlab.fit.decay.motion import Motion
-from jointlab.kernels.bounded_step import bounded_step
 
 TIME = np.linspace(0, 8, 403)
 COEFFICIENTS = np.array([7.0, 0.2, 0.04, 0.03, 2.0, -1.0])
@@ -45,16 +43,4 @@ def test_running_backwards_retraces_the_swing(motion):
     later = motion.spanning(TIME[100], TIME[-1], drifting=False)
     assert later.path(earlier[::-1]).value[::-1] == pytest.approx(
         motion.path(earlier).value, abs=1e-3
-    )
-
-
-@pytest.mark.parametrize("seed", range(8))
-def test_the_bounded_step_solves_a_linear_problem_at_once(seed):
-    rng = np.random.default_rng(seed)
-    design, wanted, start = rng.normal(size=(12, 5)), rng.normal(size=12), np.full(5, 0.3)
-    step, gradient = np.zeros(5), design.T @ (wanted - design @ start)
-    bounded_step(design.T @ design, gradient, start, np.ones(5, bool), np.arange(1, 4), 0.0, step)
-    lowest = [-np.inf, 0, 0, 0, -np.inf]
-    assert start + step == pytest.approx(
-        lsq_linear(design, wanted, (lowest, np.inf), method="bvls").x, abs=1e-9
     )

@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
+from jointlab.course.recordings import find_recording
 from jointlab.data.recording import Recording
 from jointlab.fit.decay import fit_recording
 from jointlab.readers import read_recording
-from jointlab.recordings import find_recording
 
 FERRUCCI = "ferrucci/galileo_2024-07-19_15-25-54.csv"
 KAHEMAN = "kaheman/SinglePendulumDataForParameterEstimation.mat"
@@ -82,4 +82,4 @@ def test_short_gyro_records_say_that_they_cannot_separate_the_terms(axis, restor
 def test_a_hopeless_model_still_keeps_time_with_the_swing(name, period):
     result = fit_recording(read(name), model="coulomb")
     assert result.parameters["period"].value == pytest.approx(period, rel=0.01)
-    assert "Use --model auto" in " ".join(result.warnings)
+    assert "Use `model='auto'`" in " ".join(result.warnings)

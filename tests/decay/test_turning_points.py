@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
+from jointlab.data.errors import InputError
 from jointlab.data.recording import Recording
-from jointlab.errors import InputError
 from jointlab.fit.peaks import fit_log_peaks, turning_points
 
 TIME = np.arange(0, 10.2, 0.013)

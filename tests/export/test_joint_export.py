@@ -7,12 +7,13 @@ import mujoco
 import numpy as np
 import pytest
 
-from jointlab.bench.servo import drive
-from jointlab.data.actuator import ONE_SIDED, Servo, TorqueEnvelope
-from jointlab.data.identification import Identification, Joint, Score, Trace
+from jointlab.course.actuator import ONE_SIDED, Servo, TorqueEnvelope
+from jointlab.course.bench.servo import drive
+from jointlab.data.errors import InputError
+from jointlab.data.identification import Identification, Score, Trace
+from jointlab.data.parameters import Joint
 from jointlab.data.servo import JointLog
 from jointlab.data.trajectory import Trajectory
-from jointlab.errors import InputError
 from jointlab.export.joint import export_joint
 
 TIME = np.arange(150) / 50

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from jointlab.bench.servo import drive, log_with_sensors
-from jointlab.data.actuator import Servo
+from jointlab.course.actuator import Servo
+from jointlab.course.bench.servo import drive, log_with_sensors
 from jointlab.data.trajectory import Trajectory
 
 

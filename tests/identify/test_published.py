@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from scipy.special import huber
 
-from jointlab.bench.servo import drive, log_with_sensors
-from jointlab.data.identification import Joint
+from jointlab.course.bench.servo import drive, log_with_sensors
+from jointlab.course.published import SPEED_SCALE, fit_published, published_objective
+from jointlab.data.parameters import Joint
 from jointlab.fit.identify import simulate
-from jointlab.fit.identify.published import SPEED_SCALE, fit_published, published_objective
 
 
 def test_the_objective_has_its_three_terms(logs):

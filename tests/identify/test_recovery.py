@@ -4,14 +4,14 @@ import mujoco
 import numpy as np
 import pytest
 
-from jointlab.bench.geared import follow
-from jointlab.bench.servo import drive, log_with_sensors, servo_xml
-from jointlab.data.actuator import Servo
-from jointlab.data.identification import Joint
+from jointlab.course.actuator import Servo
+from jointlab.course.bench.geared import follow
+from jointlab.course.bench.servo import drive, log_with_sensors, servo_xml
+from jointlab.course.recordings import find_recording
+from jointlab.data.parameters import Joint
 from jointlab.data.servo import JointLog
 from jointlab.fit.identify import identify_logs, simulate
 from jointlab.readers import read_log
-from jointlab.recordings import find_recording
 
 COULOMB = {"friction": 0.12, "damping": 0.05}
 STRIBECK = {"breakaway": 0.24, "stribeck_speed": 0.1}

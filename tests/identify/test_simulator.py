@@ -3,9 +3,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from jointlab.bench.servo import drive
-from jointlab.data.actuator import BALANCED, ONE_SIDED, Servo, TorqueEnvelope
-from jointlab.data.identification import Joint
+from jointlab.course.actuator import BALANCED, ONE_SIDED, Servo, TorqueEnvelope
+from jointlab.course.bench.servo import drive
+from jointlab.data.parameters import Joint
 from jointlab.data.servo import JointLog
 from jointlab.fit.identify import simulate, simulator
 from jointlab.fit.identify.simulator import Run, population_errors

@@ -3,9 +3,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from jointlab.bench.servo import drive, log_with_sensors
-from jointlab.data.actuator import ONE_SIDED, Servo
-from jointlab.errors import InputError
+from jointlab.course.actuator import ONE_SIDED, Servo
+from jointlab.course.bench.servo import drive, log_with_sensors
+from jointlab.data.errors import InputError
 from jointlab.fit.identify import identify_logs
 
 
@@ -43,7 +43,7 @@ def test_a_parameter_on_its_bound_is_named(planted, logs):
 
 
 def test_an_unmodelled_delay_shows_as_a_misfit(planted, logs):
-    assert warned(identify_logs(logs, model="breakaway", inertia=planted.inertia), "--fit delay")
+    assert warned(identify_logs(logs, model="breakaway", inertia=planted.inertia), "fit='delay")
 
 
 def test_a_held_out_error_far_above_the_fit_is_reported(planted, logs):
@@ -66,7 +66,7 @@ def test_a_position_with_the_wrong_sign_is_refused(logs):
 
 def test_a_forgotten_gravity_torque_is_suggested(moves):
     logs = log_with_sensors(drive(Servo(payload=ONE_SIDED, friction=0.1), moves[1:2]))
-    assert warned(identify_logs(logs), "times the sensor's noise", "--gravity-torque")
+    assert warned(identify_logs(logs), "times the sensor's noise", "`gravity_torque`")
 
 
 def test_the_position_of_another_run_gives_no_confident_number(logs):

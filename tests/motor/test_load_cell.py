@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from jointlab.errors import InputError
+from jointlab import fit_load_cell_file
+from jointlab.data.errors import InputError
 from jointlab.fit.load_cell import fit_load_cell
-from jointlab.motor import Motor
-from jointlab.motor_files import fit_load_cell_file
+from jointlab.models.motor import Motor
 
 COMMANDS = np.linspace(-1, 1, 81)
 MOTORS = [Motor(0.25, 0.05, 0.01, 0.8), Motor(0.15, 0.05, 0.01, 0.6)]

@@ -4,10 +4,10 @@ import sympy as sp
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from jointlab.bench.motor import drive
+from jointlab import Compensation, Motor, VirtualSpring
+from jointlab.course.bench.motor import drive
+from jointlab.data.errors import InputError
 from jointlab.data.sprung_joint import SprungJoint
-from jointlab.errors import InputError
-from jointlab.motor import Compensation, Motor, VirtualSpring
 
 COMMANDS = np.linspace(-1, 1, 201)
 JOINT = SprungJoint(1.0, 1.5)
@@ -48,8 +48,8 @@ def test_friction_is_odd_bounded_and_has_the_sign_of_the_command(breakaway, shar
 @pytest.mark.parametrize(
     ("values", "message"),
     [
-        ({"breakaway": -0.1}, "breakaway torque is -0.1"),
-        ({"breakaway": 0.3, "kinetic": -0.1}, "kinetic torque is -0.1"),
+        ({"breakaway": -0.1}, "breakaway is -0.1"),
+        ({"breakaway": 0.3, "kinetic": -0.1}, "kinetic is -0.1"),
         ({"width": -0.01}, "width is -0.01"),
         ({"width": 0.0}, "above zero"),
         ({"breakaway": 0.1, "kinetic": 0.2}, "above the breakaway"),

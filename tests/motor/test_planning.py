@@ -4,11 +4,11 @@ import sys
 import numpy as np
 import pytest
 
-from jointlab.bench.motor import drive
+from jointlab import Motor, VirtualSpring
+from jointlab.control.planning import Planner, PlanningError, RecedingHorizon
+from jointlab.course.bench.motor import drive
+from jointlab.data.errors import InputError
 from jointlab.data.sprung_joint import SprungJoint
-from jointlab.errors import InputError
-from jointlab.motor import Motor, VirtualSpring
-from jointlab.planning import Planner, PlanningError, RecedingHorizon
 
 JOINT, MOTOR = SprungJoint(1.0, 1.5), Motor(0.3, 0.3, 0.02)
 SPRING = VirtualSpring(1.0, 1.0, 1.0, MOTOR.compensation(0.7))
@@ -75,7 +75,7 @@ def test_a_joint_too_quick_for_the_ticks_is_refused():
 def test_without_casadi_the_module_imports_and_the_planner_names_the_extra():
     script = """import sys
 sys.modules["casadi"] = None
-from jointlab.planning import Motor, Planner, SprungJoint, VirtualSpring
+from jointlab.control.planning import Motor, Planner, SprungJoint, VirtualSpring
 Planner(SprungJoint(1.0), Motor(), VirtualSpring(1.0, 1.0, 1.0))"""
     failed = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
-    assert 'pip install "jointlab[book]"' in failed.stderr.splitlines()[-1]
+    assert 'pip install ".[planning]"' in failed.stderr.splitlines()[-1]

@@ -3,12 +3,12 @@ from functools import cache
 import numpy as np
 import pytest
 
-from jointlab.bench.motor import play, torque_ramp
+from jointlab import fit_ramp_file
+from jointlab.course.bench.motor import play, torque_ramp
+from jointlab.data.errors import InputError
 from jointlab.data.sprung_joint import SprungJoint
-from jointlab.errors import InputError
 from jointlab.fit.ramp import fit_ramp
-from jointlab.motor import Motor
-from jointlab.motor_files import fit_ramp_file
+from jointlab.models.motor import Motor
 
 JOINT, MOTOR = SprungJoint(1.0, 1.5, 40.0), Motor(0.3, 0.1, 0.002)
 KNOWN = {"inertia": 1.0, "damping": 1.5, "width": 0.002}

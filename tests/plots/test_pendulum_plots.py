@@ -1,7 +1,7 @@
 import pytest
 
-from jointlab.data.pendulum import Pendulum
-from jointlab.plots.pendulum import rig_drawing, shares
+from jointlab.course.figures.pendulum import rig_drawing, shares
+from jointlab.course.pendulum import Pendulum
 
 
 @pytest.mark.parametrize(("missing", "label"), [("tip_mass", "tip"), ("rotor_inertia", "rotor")])

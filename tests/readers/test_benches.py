@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from jointlab.errors import InputError
+from jointlab.data.errors import InputError
 from jointlab.readers import read_log, read_recording
 
 TIME = np.arange(900) / 30
@@ -44,7 +44,7 @@ def test_a_short_arc_far_from_the_origin_is_doubted():
 @pytest.mark.parametrize("heading", ["x", "pot", "Acceleration x (m/s^2)"])
 def test_a_column_that_is_no_angle_by_name_is_doubted_until_it_has_a_scale(heading):
     table = {"t": TIME, heading: 0.3 * SHAPE}
-    assert "--counts-per-turn" in read_recording(table).warnings[0]
+    assert "`counts_per_turn`" in read_recording(table).warnings[0]
     assert read_recording(table, counts_per_turn=3).warnings == ()
 
 

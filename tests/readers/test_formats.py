@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.io import savemat
 
-from jointlab.errors import InputError
+from jointlab.data.errors import InputError
 from jointlab.readers import read_recording
 
 TIME = np.arange(120) * 0.02

@@ -3,7 +3,7 @@ import json
 import numpy as np
 import pytest
 
-from jointlab.errors import InputError
+from jointlab.data.errors import InputError
 from jointlab.readers import read_log
 
 TIME = np.arange(50) * 0.01
@@ -15,7 +15,7 @@ def test_gains_come_from_columns_before_flags():
     log = read_log(LOG | {"kp": 3 + TIME}, kp=1, kd=2)
     np.testing.assert_array_equal(log.kp, 3 + TIME)
     assert (log.kd, log.torque) == (2, None)
-    assert log.notes == ("The log has its own kp, so --kp was not used.",)
+    assert log.notes == ("The log has its own kp, so `kp` was not used.",)
 
 
 def test_other_headings_are_mapped_and_share_the_unit_of_the_position():
@@ -45,8 +45,8 @@ def test_with_both_drives_the_gains_decide(kp, uses_command):
 
 
 @pytest.mark.parametrize("missing", ["position", "command"])
-def test_a_missing_column_names_its_flag(missing):
-    with pytest.raises(InputError, match=f"--{missing}"):
+def test_a_missing_column_names_its_option(missing):
+    with pytest.raises(InputError, match=rf"`columns\['{missing}'\]`"):
         read_log({name: values for name, values in LOG.items() if name != missing})
 
 

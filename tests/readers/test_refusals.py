@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from jointlab.errors import InputError
+from jointlab.data.errors import InputError
 from jointlab.readers import files, read_recording
 
 TIME = np.arange(300) * 0.02
@@ -28,11 +28,11 @@ REFUSALS = {
     "unknown column": (table(), {"angle": "theta"}, "Choose from: 1 'time', 2 'angle'"),
     "column zero": (table(), {"angle": 0}, "no column '0'"),
     "same column": (table(), {"time": 1, "angle": 1}, "two columns"),
-    "two angles": (table("t,angle1,angle2", "{t},{a},{a}"), {}, "Choose one with --angle"),
-    "no time": (table("angle", "{a}"), {}, "--sample-rate"),
-    "row numbers": (table("n,angle", "{t:.0f},{a}", clock=50), {}, "--sample-rate if it counts"),
-    "counts": (table(pattern="{t:.2f},{a:.0f}", size=300), {}, "--counts-per-turn"),
-    "volts": (table("time,angle (V)"), {}, "--counts-per-turn"),
+    "two angles": (table("t,angle1,angle2", "{t},{a},{a}"), {}, "Choose one with `angle`"),
+    "no time": (table("angle", "{a}"), {}, "`sample_rate`"),
+    "row numbers": (table("n,angle", "{t:.0f},{a}", clock=50), {}, "`sample_rate` if it counts"),
+    "counts": (table(pattern="{t:.2f},{a:.0f}", size=300), {}, "`counts_per_turn`"),
+    "volts": (table("time,angle (V)"), {}, "`counts_per_turn`"),
     "accountant": (table().replace(",-", ",-/"), {}, "not numbers"),
     "sideways": (table("t,x (m)"), {}, "distance from the pivot"),
     "three axes": (table("t,x,y,z", "{t},{a},{a},{a}"), {}, "a gyro's or a bob's"),

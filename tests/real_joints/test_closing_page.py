@@ -3,7 +3,7 @@
 from dataclasses import fields
 from pathlib import Path
 
-from jointlab.data.identification import Joint
+from jointlab.data.parameters import Joint
 
 STEPPING = {"time_step", "integrator"}
 

@@ -6,9 +6,9 @@ import mujoco
 import numpy as np
 import pytest
 
-from jointlab.data.identification import Joint
+from jointlab.data.errors import InputError
+from jointlab.data.parameters import Joint
 from jointlab.data.servo import JointLog
-from jointlab.errors import InputError
 from jointlab.export.simulation import FittedJoint
 from jointlab.fit.identify import simulate
 

@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from jointlab.bench.geared import follow
-from jointlab.data.identification import Joint
+from jointlab.course.bench.geared import follow
+from jointlab.data.parameters import Joint
 from jointlab.data.servo import JointLog
 from jointlab.fit.identify import simulate
 from jointlab.formulas.real_joints import (

@@ -27,7 +27,7 @@ def card_myst(card: Card, page: Page, ledger: Ledger, citations: Sequence[str] =
     heading += card.title if at_home else f"[{card.title}]({relative(page, card.page)}.md)"
     checks = ledger.checks_of(card)
     passed = sum(check.status == PASSED for check in checks)
-    caught = len(card.mutants) - len(ledger.survivors(card))
+    caught, mutants = ledger.caught(card)
     symbols = symbol_table(card.symbols)
     basis = " ".join([_BASES[card.basis], *citations])
     blocks = [
@@ -40,7 +40,7 @@ def card_myst(card: Card, page: Page, ledger: Ledger, citations: Sequence[str] =
         "</summary>",
         "" if at_home else symbols,
         *(badge_html(check, check_link(check, page)) for check in checks),
-        f"{basis}. The checks reject {caught} of {len(card.mutants)} miswritten versions of it.",
+        f"{basis}. The checks reject {caught} of {mutants} miswritten versions of it.",
         "</details>",
         "::::",
     ]

@@ -59,8 +59,7 @@ def all_checks(ledger: Ledger, page: Page) -> str:
         return f'<ul class="check-list">{"".join(map(row, checks))}</ul>'
 
     not_run = len(ledger.not_run())
-    mutants = sum(len(card.mutants) for card in ledger.cards)
-    caught = mutants - sum(len(ledger.survivors(card)) for card in ledger.cards)
+    caught, mutants = ledger.caught()
     summary = (
         f"In this build **{len(ledger.checks) - not_run} checks passed** and {not_run} were not "
         f"run. The {len(ledger.cards)} formula cards have {mutants} mutants between them, "

@@ -8,7 +8,7 @@ import argparse
 import secrets
 from pathlib import Path
 
-from jointlab.errors import InputError
+from jointlab.data.errors import InputError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -29,7 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from jointlab.assignment import MOST_STUDENTS, read_roster, write_assignment
+    from jointlab.course.assignment import MOST_STUDENTS, read_roster, write_assignment
 
     if args.roster:
         students = read_roster(args.roster)

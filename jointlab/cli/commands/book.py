@@ -9,7 +9,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from jointlab.book_copy import write_copy
+from jointlab.course.book_copy import write_copy
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

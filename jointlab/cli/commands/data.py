@@ -7,7 +7,7 @@ folder that JOINTLAB_DATA names, else into the download cache.
 import argparse
 from itertools import groupby
 
-from jointlab import recordings
+from jointlab.course import recordings
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -6,10 +6,11 @@ MATLAB or JSON. No starting guess is needed.
 
 import argparse
 import sys
+from dataclasses import replace
 
 from jointlab.cli.fitting import add_output_flags, add_unit_flags, options, show, unit_options
-from jointlab.cli.messages import BAD_INPUT, complain
-from jointlab.errors import InputError
+from jointlab.cli.messages import BAD_INPUT, complain, with_flags
+from jointlab.data.errors import InputError
 
 _SCALES = ("inertia", "stiffness", "mass", "distance")
 
@@ -44,29 +45,28 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from jointlab.api import fit_decay
+    from jointlab.api.decay import fit_decay
     from jointlab.export.pendulum import NEEDS_SCALE, export_pendulum
-    from jointlab.report.decay import decay_record, decay_section, decay_summary
-    from jointlab.report.page import check_target, write_report
+    from jointlab.report.page import check_target, write_page
 
     if args.export and all(getattr(args, name) is None for name in _SCALES):
         raise InputError(NEEDS_SCALE)
     if args.report:
         check_target(args.report)
     names = ("time", "angle", "rate", "xy", "start", "stop", "restoring", "model", *_SCALES)
-    sections, refusals = [], []
+    reports, refusals = [], []
     for file in args.files:
         try:
             result = fit_decay(file, **options(args, *names), **unit_options(args))
         except InputError as error:
-            complain(error)
-            refusals.append(str(error))
+            complain(args, error)
+            refusals.append(with_flags(args, str(error)))
             continue
         snippet = export_pendulum(result, args.export).text if args.export else None
-        show(args.json, decay_summary(result, file), decay_record(result, file), snippet)
+        report = show(args, replace(result, name=file), snippet)
         if args.report:
-            sections.append(decay_section(result, file))
-    if sections:
-        write_report(args.report, "Free decay", sections, refusals)
+            reports.append(report)
+    if reports:
+        write_page(args.report, reports, refusals)
         print(f"Wrote {args.report}", file=sys.stderr)
     return BAD_INPUT if refusals else 0

@@ -23,7 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from jointlab.excitation import excitation_trajectories
+    from jointlab.control.excitation import excitation_trajectories
     from jointlab.export.trajectories import write_trajectories
 
     trajectories = excitation_trajectories(

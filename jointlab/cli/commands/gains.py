@@ -9,7 +9,9 @@ import json
 import math
 from dataclasses import asdict
 
+from jointlab.data.errors import naming
 from jointlab.data.gains import GainDesign, Range
+from jointlab.report.tables import Listing
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -49,8 +51,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from jointlab.gains.design import design_gains
-    from jointlab.readers.files import naming
+    from jointlab.control.gains.design import design_gains
 
     with naming(args.model):
         design = design_gains(
@@ -79,14 +80,13 @@ def _table(design: GainDesign, args: argparse.Namespace) -> str:
         ranges = gains.kp_range, gains.kd_range, gains.zeta_range, gains.frequency_range
         chosen = f"{gains.kp:.4g}", f"{gains.kd:.4g}"
         rows.append((name, str(len(gains.joints)), *chosen, *map(_span, ranges)))
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     poses = len({load.pose for load in design.loads})
     lines = [
         f"{args.model}: {poses} pose{'s' * (poses > 1)}. {design.support}",
         f"Sag {args.sag_deg:g}°, damping ratio {args.zeta:g} with the {args.inertia} inertia. "
         "K_p in N·m/rad, K_d in N·m·s/rad.",
         "",
-        *("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows),
+        str(Listing(rows, "Gains")),
     ]
     if any(gains.sliding for gains in design.families.values()):
         lines.append(f"A slide: sag {args.sag_mm:g} mm, K_p in N/m, K_d in N·s/m.")

@@ -8,7 +8,8 @@ import argparse
 import sys
 
 from jointlab.cli.fitting import add_output_flags, add_unit_flags, options, show, unit_options
-from jointlab.data.identification import FREEABLE, MODELS
+from jointlab.data.parameters import FREEABLE, MODELS
+from jointlab.data.servo import COLUMNS
 
 _KNOWN = {
     "kp": ("KP", "stiffness of the controller, where the log has none"),
@@ -19,18 +20,6 @@ _KNOWN = {
     "saturation_effort": ("S", "the stall torque of the torque-speed envelope"),
     "velocity_limit": ("V", "the no-load speed of the torque-speed envelope"),
     "duty_gain": ("G", "for a voltage-driven servo: duty = clip(G kp error, -1, 1)"),
-}
-_COLUMNS = {
-    "time": "--time",
-    "position": "--position",
-    "command": "--command",
-    "torque": "--torque",
-    "velocity": "--velocity",
-    "command_velocity": "--command-velocity",
-    "feedforward": "--feedforward",
-    "kp": "--kp-column",
-    "kd": "--kd-column",
-    "enabled": "--enabled",
 }
 
 
@@ -63,7 +52,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     group.add_argument("--seed", type=int, default=0, metavar="N", help="default: 0")
     group = parser.add_argument_group("columns", "a heading or a number from 1, if not the usual")
-    for signal, flag in _COLUMNS.items():
+    for signal in COLUMNS:
+        flag = f"--{signal}-column" if signal in _KNOWN else f"--{signal.replace('_', '-')}"
         group.add_argument(flag, dest=f"{signal}_column", metavar="COL")
     add_unit_flags(parser)
     add_output_flags(parser)
@@ -72,14 +62,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from tqdm import tqdm
 
-    from jointlab.api import identify
+    from jointlab.api.identification import identify
     from jointlab.export.joint import export_joint
-    from jointlab.report.identify import identify_record, identify_section, identify_summary
-    from jointlab.report.page import check_target, write_report
+    from jointlab.report.page import check_target, write_page
 
     if args.report:
         check_target(args.report)
-    columns = {signal: getattr(args, f"{signal}_column") for signal in _COLUMNS}
+    columns = {signal: getattr(args, f"{signal}_column") for signal in COLUMNS}
     shape = "{percentage:3.0f}% |{bar:24}| {elapsed} {desc}"
     with tqdm(total=1.0, bar_format=shape, leave=False, disable=None) as bar:
 
@@ -99,8 +88,8 @@ def run(args: argparse.Namespace) -> int:
             **unit_options(args),
         )
     snippet = export_joint(result, args.export).text if args.export else None
-    show(args.json, identify_summary(result), identify_record(result), snippet)
+    report = show(args, result, snippet)
     if args.report:
-        write_report(args.report, "Joint identification", [identify_section(result)])
+        write_page(args.report, [report])
         print(f"Wrote {args.report}", file=sys.stderr)
     return 0

@@ -6,19 +6,19 @@ from typing import get_args
 import numpy as np
 
 from jointlab.data.decay import DecayResult, FreeSwing, ModelScore, Restoring
+from jointlab.data.errors import InputError, require_choice
 from jointlab.data.recording import Recording
-from jointlab.errors import InputError
 from jointlab.fit.decay import wording
 from jointlab.fit.decay.clock import in_order
 from jointlab.fit.decay.parameters import reported, scale_from
 from jointlab.fit.decay.rest import with_rest
-from jointlab.fit.decay.samples import FEWEST_SAMPLES, Samples, counted
+from jointlab.fit.decay.samples import FEWEST_SAMPLES, Samples
 from jointlab.fit.decay.search import Found, find_swing
 from jointlab.fit.decay.selection import Choice, choose
 from jointlab.fit.decay.selfchecks import self_checks
 from jointlab.fit.decay.simple import measured_peaks, simple_estimates
 from jointlab.fit.decay.solver import ALL_TERMS, Fit, Terms
-from jointlab.kernels.swing import ANGLE, DELTA, KAPPA, RATE, SIGMA
+from jointlab.models.swing import ANGLE, DELTA, KAPPA, RATE, SIGMA
 
 _ABSURD = 1e15  # rad or rad/s: a logger's mark for a missing value, or the wrong column
 
@@ -35,16 +35,8 @@ def fit_recording(
     mass: float | None = None,
     distance: float | None = None,
 ) -> DecayResult:
-    """Find the free swing in a recording, and fit its period and losses.
-
-    The angle is used if there is one, else the rate; zero and sign do not matter. `model` is
-    "auto", or "viscous", "coulomb" and "drag" joined by "+". The swing is sought between `start`
-    and `stop`, in s from the first sample. One of `inertia` (kg·m²), `stiffness` (N·m/rad), or
-    `mass` (kg) with `distance` (m, from the axis to the centre of mass) turns rates into torques.
-    Raises InputError for bad options, and for a recording with no free swing in it.
-    """
-    if restoring not in get_args(Restoring):
-        raise InputError(f"The restoring force {restoring!r} is unknown: use gravity or spring.")
+    """`jointlab.fit_decay` on a recording: its angle if it has one, else its rate."""
+    require_choice(get_args(Restoring), restoring=restoring)
     if restoring == "spring" and mass is not None:
         raise InputError("A spring's stiffness is not m·g·d: give the stiffness or the inertia.")
     asked = _terms(model)
@@ -53,14 +45,14 @@ def fit_recording(
     choice = choose(found.fit, asked)
     moving = choice.fits[choice.terms]
     checks = self_checks(moving, found.rest)
-    twins = with_rest(moving, found.rest)
-    fit = twins[0]
+    minima = with_rest(moving, found.rest)
+    fit = minima[0]
     peaks = measured_peaks(found.fit)
     return DecayResult(
         name=recording.name,
         model=wording.model_name(fit.terms),
         restoring=restoring,
-        parameters=reported(twins, choice, scale, asked is None),
+        parameters=reported(minima, choice, scale, asked is None),
         verdict=wording.verdict(moving, choice, asked is None),
         warnings=(*recording.warnings, *wording.warnings(found.fit, choice, checks, asked is None)),
         notes=(*recording.notes, *wording.notes(found, fit)),
@@ -78,11 +70,8 @@ def _terms(model: str) -> Terms | None:
     if model == "auto":
         return None
     names = model.split("+")
-    if not set(names) <= set(ALL_TERMS):
-        raise InputError(
-            f"The model {model!r} is unknown: use auto, or any of {', '.join(ALL_TERMS)} "
-            "joined by '+'."
-        )
+    for name in names:
+        require_choice(ALL_TERMS, model=name)
     return tuple(term for term in ALL_TERMS if term in names)
 
 
@@ -97,8 +86,7 @@ def _samples(recording: Recording, start: float | None, stop: float | None) -> S
     if duration == 0:
         raise InputError("Every sample has the same time: check the time column.")
     if missing := len(time) - int(np.isfinite(time + value).sum()):
-        samples = samples[np.isfinite(samples.value)]
-        samples = samples.noting(f"Left out {counted(missing, 'row')} with no number.")
+        samples = samples[np.isfinite(samples.value)].noting("no-number", count=missing)
         _require_enough(samples, "The recording")
     if start is not None or stop is not None:
         start, stop = start or 0.0, math.inf if stop is None else stop
@@ -123,8 +111,8 @@ def _samples(recording: Recording, start: float | None, stop: float | None) -> S
 def _require_enough(samples: Samples, subject: str) -> None:
     if len(samples) < FEWEST_SAMPLES:
         raise InputError(
-            f"{subject} is too short: it has {counted(len(samples), 'sample')}. "
-            f"Give at least {FEWEST_SAMPLES}, over several full swings."
+            f"{subject} is too short: {len(samples)} samples, of {FEWEST_SAMPLES} needed. "
+            "Record for longer, over several full swings."
         )
 
 
@@ -137,7 +125,7 @@ def _free_swing(samples: Samples, gravity: bool) -> Found:
             force, other = ("gravity", "spring") if gravity else ("a spring", "gravity")
             raise InputError(
                 f"There is a swing, but not one that {force} would give at this amplitude. "
-                f"Check the angle's unit, or use --restoring {other}."
+                f"Check the angle's unit, or use `restoring='{other}'`."
             )
     raise InputError(
         "No free swing was found: the signal is only noise, or too short, at under one and a half "

@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from jointlab.data.arrays import Array
-from jointlab.fit.decay.samples import FEWEST_SAMPLES, Samples, counted, quantile, running_median
+from jointlab.data.signals import quantile, running_median
+from jointlab.fit.decay.samples import FEWEST_SAMPLES, Samples
 
 
 def in_order(samples: Samples) -> Samples:
@@ -16,16 +17,14 @@ def in_order(samples: Samples) -> Samples:
         samples = _without_restarts(_without_stray_stamps(samples))
     if (np.diff(samples.time) < 0).any():
         samples = samples[np.argsort(samples.time, kind="stable")]
-        samples = samples.noting("Some rows were out of order; they were sorted by time.")
+        samples = samples.noting("rows-sorted")
     return replace(samples, time=samples.time - samples.time[0])
 
 
 def _without_stray_stamps(samples: Samples) -> Samples:
     usual = quantile(np.abs(np.diff(samples.time)), 0.9)
     stray = np.abs(samples.time - running_median(samples.time, 5)) > 50 * usual
-    if usual == 0 or not stray.any():
-        return samples
-    return samples[~stray].noting(f"Left out {counted(int(stray.sum()), 'row')} with a stray time.")
+    return samples.without(stray, "stray-times") if usual else samples
 
 
 def _without_restarts(samples: Samples) -> Samples:
@@ -36,9 +35,7 @@ def _without_restarts(samples: Samples) -> Samples:
     if usual <= 0 or not restarts.any() or len(np.unique(samples.time)) < FEWEST_SAMPLES:
         return samples
     time = samples.time + np.r_[0, np.cumsum((usual - intervals) * restarts)]
-    return replace(samples, time=time).noting(
-        f"The clock starts again {counted(int(restarts.sum()), 'time')}; it was made to run on."
-    )
+    return replace(samples, time=time).noting("clock-restarts", count=int(restarts.sum()))
 
 
 def evenly_spaced(samples: Samples) -> Samples | None:
@@ -53,9 +50,7 @@ def evenly_spaced(samples: Samples) -> Samples | None:
     steady = _steady(samples.time)
     if np.std(steady - samples.time) <= negligible:
         return None
-    return as_written(replace(samples, time=steady)[np.argsort(steady)]).noting(
-        "The timestamps are bunched or jittery; evenly spaced times fit better and were used."
-    )
+    return as_written(replace(samples, time=steady)[np.argsort(steady)]).noting("even-times")
 
 
 def as_written(samples: Samples) -> Samples:
@@ -65,7 +60,7 @@ def as_written(samples: Samples) -> Samples:
         return samples
     value = np.add.reduceat(samples.value, firsts) / np.diff(np.r_[firsts, len(samples)])
     merged = replace(samples, time=samples.time[firsts], value=value)
-    return merged.noting("Rows with the same time were averaged.")
+    return merged.noting("times-averaged")
 
 
 def _steady(time: Array) -> Array:

@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from jointlab.data.arrays import Array
-from jointlab.fit.decay.samples import FEWEST_SAMPLES, quantile, running_median
+from jointlab.data.signals import quantile, running_median
+from jointlab.fit.decay.samples import FEWEST_SAMPLES
 from jointlab.fit.decay.solver import Fit, solve
 
 _MOST_JUMPS = 12

@@ -6,7 +6,7 @@ from jointlab.data.arrays import Array
 from jointlab.fit.decay.motion import Motion
 from jointlab.fit.decay.samples import Samples
 from jointlab.fit.decay.solver import evaluate
-from jointlab.kernels.swing import DELTA, SIGMA
+from jointlab.models.swing import DELTA, SIGMA
 
 
 def _pendulum(time: Array, period: float, *rest: float) -> Motion:

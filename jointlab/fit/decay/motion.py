@@ -6,7 +6,7 @@ import numpy as np
 
 from jointlab.data.arrays import Array
 from jointlab.data.peaks import Peaks
-from jointlab.kernels.swing import (
+from jointlab.models.swing import (
     ANGLE,
     COEFFICIENTS,
     DELTA,

@@ -6,13 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from jointlab.data.arrays import Array
-from jointlab.data.estimate import Estimate
-from jointlab.data.pendulum import GRAVITY
-from jointlab.errors import InputError
+from jointlab.data.constants import GRAVITY
+from jointlab.data.errors import InputError, require
+from jointlab.data.result import Estimate
 from jointlab.fit.decay.motion import TERMS
 from jointlab.fit.decay.selection import Choice
 from jointlab.fit.decay.solver import ALL_TERMS, Fit
-from jointlab.kernels.swing import DELTA, KAPPA, OMEGA, SIGMA
+from jointlab.fit.intervals import covering, deviation, estimate
+from jointlab.models.swing import DELTA, KAPPA, OMEGA, SIGMA
 
 
 @dataclass(frozen=True)
@@ -26,10 +27,7 @@ class Scale:
 def scale_from(
     inertia: float | None, stiffness: float | None, mass: float | None, distance: float | None
 ) -> Scale | None:
-    given = {"inertia": inertia, "stiffness": stiffness, "mass": mass, "distance": distance}
-    for name, value in given.items():
-        if value is not None and not 0 < value < math.inf:
-            raise InputError(f"The {name} is {value:g}: give a positive number, in SI units.")
+    require("positive", inertia=inertia, stiffness=stiffness, mass=mass, distance=distance)
     if (mass is None) != (distance is None):
         raise InputError(
             "The mass and the distance from the axis to the centre of mass go together: give both."
@@ -47,30 +45,29 @@ def scale_from(
 
 
 @dataclass(frozen=True)
-class _Parameter:
+class _Product:
     """`factor` times ω_n to the `power`, times the coefficient of `term` if there is one."""
 
-    unit: str
     factor: float
     power: int
     term: str | None = None
 
 
-def _definitions(scale: Scale | None) -> dict[str, _Parameter]:
+def _definitions(scale: Scale | None) -> dict[str, _Product]:
     definitions = {
-        "period": _Parameter("s", 2 * math.pi, -1),
-        "decay_rate": _Parameter("1/s", 1, 0, "viscous"),
-        "dead_band": _Parameter("rad", 1, 0, "coulomb"),
-        "drag_rate": _Parameter("1/rad", 1, 0, "drag"),
+        "period": _Product(2 * math.pi, -1),
+        "decay_rate": _Product(1, 0, "viscous"),
+        "dead_band": _Product(1, 0, "coulomb"),
+        "drag_rate": _Product(1, 0, "drag"),
     }
     if scale is None:
         return definitions
     return definitions | {
-        "inertia": _Parameter("kg·m²", scale.factor, scale.power),
-        "stiffness": _Parameter("N·m/rad", scale.factor, scale.power + 2),
-        "damping": _Parameter("N·m·s/rad", 2 * scale.factor, scale.power, "viscous"),
-        "friction": _Parameter("N·m", scale.factor, scale.power + 2, "coulomb"),
-        "drag": _Parameter("N·m·s²/rad²", scale.factor, scale.power, "drag"),
+        "inertia": _Product(scale.factor, scale.power),
+        "stiffness": _Product(scale.factor, scale.power + 2),
+        "damping": _Product(2 * scale.factor, scale.power, "viscous"),
+        "friction": _Product(scale.factor, scale.power + 2, "coulomb"),
+        "drag": _Product(scale.factor, scale.power, "drag"),
     }
 
 
@@ -86,9 +83,8 @@ def estimates(fit: Fit, scale: Scale | None = None) -> dict[str, Estimate]:
             value *= motion.coefficients[TERMS[parameter.term]]
             gradient[TERMS[parameter.term]] = per_unit
         gradient[OMEGA] = parameter.power * value / motion.omega
-        half = math.sqrt(max(float(gradient @ spread @ gradient), 0))
-        value = float(value)
-        result[name] = Estimate(value, max(value - half, 0.0), value + half, parameter.unit)
+        half = deviation(gradient, spread)
+        result[name] = estimate(name, value, value - half, value + half)
     return result
 
 
@@ -96,51 +92,49 @@ def _spread(fit: Fit) -> Array:
     """The covariance of ω_n, σ, Δ and κ, scaled so that one deviation spans a 95 % interval."""
     scatter = fit.scatter
     variances = [scatter.timing_variance, *[scatter.size_variance] * 3]
-    reach = scatter.reach * np.sqrt(variances)
+    halves = scatter.t_quantile * np.sqrt(variances)
     block = np.ix_(*[[OMEGA, SIGMA, DELTA, KAPPA]] * 2)
-    spread = fit.unit_covariance[block] * np.outer(reach, reach)
+    spread = fit.unit_covariance[block] * np.outer(halves, halves)
     if len(fit.motion.knots):
         # The mean of a drifting frequency is only as sharp as the drift is small.
         spread[OMEGA] = spread[:, OMEGA] = 0
-        spread[OMEGA, OMEGA] = (scatter.reach * fit.motion.wander() * fit.motion.omega) ** 2
+        spread[OMEGA, OMEGA] = (scatter.t_quantile * fit.motion.wander() * fit.motion.omega) ** 2
     return spread
 
 
-def _blended(twins: list[Fit], scale: Scale | None) -> dict[str, Estimate]:
+def _blended(minima: list[Fit], scale: Scale | None) -> dict[str, Estimate]:
     """Several minima of one model, each weighted by its likelihood."""
-    each = [estimates(twin, scale) for twin in twins]
-    weights = [math.exp((twins[0].cost - twin.cost) / (2 * twin.noise**2)) for twin in twins]
+    each = [estimates(fit, scale) for fit in minima]
+    weights = [math.exp((minima[0].cost - fit.cost) / (2 * fit.noise**2)) for fit in minima]
     result = {}
-    for name, best in each[0].items():
+    for name in each[0]:
         values, highs = np.array([(one[name].value, one[name].high) for one in each]).T
         value = float(np.average(values, weights=weights))
-        squares = (highs - values) ** 2 + (twins[0].scatter.reach * (values - value)) ** 2
+        squares = (highs - values) ** 2 + (minima[0].scatter.t_quantile * (values - value)) ** 2
         half = math.sqrt(np.average(squares, weights=weights))
-        result[name] = Estimate(value, max(value - half, 0.0), value + half, best.unit)
+        result[name] = estimate(name, value, value - half, value + half)
     return result
 
 
 def reported(
-    twins: list[Fit], choice: Choice, scale: Scale | None, is_auto: bool
+    minima: list[Fit], choice: Choice, scale: Scale | None, is_auto: bool
 ) -> dict[str, Estimate]:
-    """The chosen model's values, in intervals that also cover every plausible rival's.
+    """The chosen model's values, in intervals that also cover every other candidate's.
 
-    `twins` are its minima, the best first. A term that `auto` leaves out is 0, and its interval
+    Of its `minima` the best is first. A term that `auto` leaves out is 0, and its interval
     says how much of it could be hiding.
     """
-    result = _blended(twins, scale)
-    rivals = [estimates(choice.fits[terms], scale) for terms in choice.rivals]
+    result = _blended(minima, scale)
+    candidates = [estimates(choice.fits[terms], scale) for terms in choice.candidates]
     full = estimates(choice.fits[ALL_TERMS], scale)
     for name, parameter in _definitions(scale).items():
-        own = result[name]
-        others = [rival[name] for rival in rivals]
+        others = [candidate[name] for candidate in candidates]
         if is_auto and parameter.term and parameter.term not in choice.terms:
             others.append(full[name])
         ceiling = math.inf
         if parameter.term and not choice.is_separable:
             # No term can take more than the whole loss.
             ceiling = estimates(choice.fits[(parameter.term,)], scale)[name].high
-        low = min([own.low, *(other.low for other in others)])
-        high = max([own.high, *(min(other.high, ceiling) for other in others)])
-        result[name] = Estimate(own.value, low, high, own.unit)
+        ends = [min(end, ceiling) for other in others for end in (other.low, other.high)]
+        result[name] = covering(result[name], ends)
     return result

@@ -7,9 +7,9 @@ import numpy as np
 from jointlab.fit.decay.motion import Motion
 from jointlab.fit.decay.samples import Samples
 from jointlab.fit.decay.solver import Fit, solve
-from jointlab.kernels.swing import DELTA
+from jointlab.models.swing import DELTA
 
-_VETO = 12.0  # in χ²
+_MOST_STRAIN = 12.0  # in χ²: by how much the rest may worsen the fit of the moving part
 
 
 def with_rest(fit: Fit, rest: Samples) -> list[Fit]:
@@ -28,13 +28,13 @@ def with_rest(fit: Fit, rest: Samples) -> list[Fit]:
     wholes = [solve(samples, start, fit.terms, fit.noise) for start in _starts(fit, rest)]
     best, *others = sorted(wholes, key=lambda whole: whole.cost)
     strain = best.cost - fit.cost - np.var(rest.value) * len(rest)
-    if not strain < _VETO * fit.noise**2 or best.scatter.is_correlated:
+    if not strain < _MOST_STRAIN * fit.noise**2 or best.scatter.is_correlated:
         return [fit]
-    return [best, *(one for one in others if one.cost - best.cost < _VETO * fit.noise**2)]
+    return [best, *(one for one in others if one.cost - best.cost < _MOST_STRAIN * fit.noise**2)]
 
 
 def _starts(fit: Fit, rest: Samples) -> list[Motion]:
-    """The motion and, if that is near, its twin that stops at the same angle a half-swing apart.
+    """The motion and, if that is near, another that stops at the same angle a half-swing apart.
 
     A last peak just inside the dead band stays; one just outside slides back in by as much.
     """
@@ -49,5 +49,5 @@ def _starts(fit: Fit, rest: Samples) -> list[Motion]:
     variance = float(slopes @ cheapest)
     if not end.sticks or needed**2 > 36 * variance * fit.noise**2:
         return [motion]
-    twin = motion.coefficients + needed * cheapest / variance
-    return [motion, replace(motion, coefficients=twin)]
+    other = motion.coefficients + needed * cheapest / variance
+    return [motion, replace(motion, coefficients=other)]

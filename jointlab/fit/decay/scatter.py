@@ -1,15 +1,15 @@
-"""How much a fit's residuals really say: correlated ones say less than their number suggests."""
+"""The long-run variance of a swing's residuals, measured from one half-swing to the next."""
 
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import stdtrit
 
 from jointlab.data.arrays import Array
 from jointlab.fit.decay.motion import Path
+from jointlab.fit.intervals import inflation, t_quantile
 
-_LONGEST_MEMORY = 0.8
+_MOST_CORRELATION = 0.8
 
 
 @dataclass(frozen=True)
@@ -25,9 +25,8 @@ class Scatter:
     is_correlated: bool
 
     @property
-    def reach(self) -> float:
-        """Standard deviations in half of a 95 % interval."""
-        return float(stdtrit(self.freedom, 0.975))
+    def t_quantile(self) -> float:
+        return t_quantile(self.freedom)
 
 
 def measure_scatter(
@@ -37,9 +36,9 @@ def measure_scatter(
     white = Scatter(variance, variance, max(len(residuals) - terms - 4, 1), False)
     size, count = _long_run_variance(residuals, path.value, half_swing, terms + 1)
     timing, _ = _long_run_variance(residuals, path.slope, half_swing, 2)
-    neighbourly = residuals[1:] @ residuals[:-1] / variance > 4 * np.sqrt(len(residuals))
+    is_smooth = residuals[1:] @ residuals[:-1] / variance > 4 * np.sqrt(len(residuals))
     # Independent errors exceed this bound about once in two hundred records.
-    if not neighbourly and np.log(max(size / variance, 1)) < 2.6 * np.sqrt(5 / count):
+    if not is_smooth and np.log(max(size / variance, 1)) < 2.6 * np.sqrt(5 / count):
         return white
     return Scatter(max(size, variance), max(timing, size, variance), max(count, 3), True)
 
@@ -55,5 +54,5 @@ def _long_run_variance(
     total = float(errors @ errors)
     if total == 0:
         return 0.0, spare
-    memory = float(np.clip(errors[1:] @ errors[:-1] / total, 0, _LONGEST_MEMORY))
-    return total / spare * (1 + memory) / (1 - memory), spare
+    correlation = float(np.clip(errors[1:] @ errors[:-1] / total, 0, _MOST_CORRELATION))
+    return total / spare * inflation(correlation), spare

@@ -4,8 +4,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from jointlab.data.signals import quantile
 from jointlab.fit.decay.clock import as_written, evenly_spaced
-from jointlab.fit.decay.samples import FEWEST_SAMPLES, Samples, quantile, repaired
+from jointlab.fit.decay.samples import FEWEST_SAMPLES, Samples, repaired
 from jointlab.fit.decay.seeds import Run, drift_of_zero, find_runs, guess
 from jointlab.fit.decay.solver import ALL_TERMS, Fit, reduced, solve
 from jointlab.fit.decay.stretch import grown
@@ -103,10 +104,8 @@ def _levelled(samples: Samples) -> tuple[Samples, list[Run]]:
         samples = replace(samples, value=samples.value - slope * samples.time)
         runs, total = find_runs(samples), total + slope
     if total:
-        drift = f"{np.degrees(total):.2g}{'°/s' if samples.is_rate else '°'}"
-        samples = samples.noting(
-            f"The sensor's zero drifts by {drift} a second; that was taken out."
-        )
+        unit = "°/s" if samples.is_rate else "°"
+        samples = samples.noting("zero-drifts", drift=np.degrees(total), unit=unit)
     return samples, runs
 
 

@@ -7,9 +7,10 @@ from numpy.typing import NDArray
 from scipy.special import ellipk
 
 from jointlab.data.arrays import Array
+from jointlab.data.signals import quantile
 from jointlab.fit.decay.motion import Motion
-from jointlab.fit.decay.samples import FEWEST_SAMPLES, Samples, quantile
-from jointlab.kernels.strokes import find_strokes
+from jointlab.fit.decay.samples import FEWEST_SAMPLES, Samples
+from jointlab.fit.decay.strokes import find_strokes
 
 # The noise is not known yet, so peaks are sought at several thresholds (shares of the signal's
 # range) and several degrees of smoothing. Noise gives no regular, shrinking run at any of them.

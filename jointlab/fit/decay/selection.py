@@ -8,13 +8,13 @@ import numpy as np
 from jointlab.data.arrays import Array
 from jointlab.fit.decay.motion import TERMS, Motion
 from jointlab.fit.decay.solver import ALL_TERMS, Fit, Terms, evaluate, reduced, solve
-from jointlab.kernels.swing import OMEGA
+from jointlab.models.swing import OMEGA
 
 # A term must lower χ² by this much. An absent one does so in about one record of 1000.
 # That must be rare, since a needless term makes the others several times less precise.
-_PRICE_OF_A_TERM = 10.0
+_PENALTY = 10.0
 _HINT = 5.0  # a term that lowers χ² by this much is not named, but widens the intervals
-_PLAUSIBLE = 4.0  # another model within this score of the best is a rival
+_PLAUSIBLE = 4.0  # another model within this score of the best is a candidate
 # The terms differ only in how the loss depends on amplitude. Over a narrower range than this,
 # any small fault of a real rig can pass for one of them.
 _NARROW_RANGE = 2.0
@@ -25,12 +25,12 @@ _MODELS = [terms for count in range(4) for terms in combinations(ALL_TERMS, coun
 
 @dataclass(frozen=True, eq=False)
 class Choice:
-    """`fits` and `scores` hold each model tried. `rivals` explain the swing about as well."""
+    """`fits` and `scores` hold each model tried. The other `candidates` fit about as well."""
 
     terms: Terms
     fits: dict[Terms, Fit]
     scores: dict[Terms, float]
-    rivals: tuple[Terms, ...]
+    candidates: tuple[Terms, ...]
     is_separable: bool
 
 
@@ -39,7 +39,7 @@ def choose(full: Fit, asked: Terms | None) -> Choice:
     scatter = full.scatter
     fits = {terms: _fit_of(full, terms, terms == asked) for terms in _MODELS}
     costs = {
-        terms: fit.cost / scatter.size_variance + _PRICE_OF_A_TERM * len(terms)
+        terms: fit.cost / scatter.size_variance + _PENALTY * len(terms)
         for terms, fit in fits.items()
     }
     best = min(costs, key=costs.__getitem__)
@@ -57,17 +57,17 @@ def choose(full: Fit, asked: Terms | None) -> Choice:
         chosen = min([best, *alike], key=_MODELS.index)
     # A term too uncertain to name might still be a large part of the loss.
     deviations = np.sqrt(np.abs(np.diag(full.unit_covariance)) * scatter.size_variance)
-    at_most = energy_shares(full, full.motion.coefficients + scatter.reach * deviations)
+    at_most = energy_shares(full, full.motion.coefficients + scatter.t_quantile * deviations)
     hidden = max((at_most[term] for term in ALL_TERMS if chosen and term not in chosen), default=0)
     if hidden > _LARGE_SHARE:
         alternatives.append(ALL_TERMS)
-    larger = [t for t in _MODELS if set(best) <= set(t) and scores[t] < _PRICE_OF_A_TERM - _HINT]
+    larger = [t for t in _MODELS if set(best) <= set(t) and scores[t] < _PENALTY - _HINT]
     larger += [ALL_TERMS] * (hidden > _NOTABLE_SHARE)
-    rivals = [t for t in _MODELS if t != chosen and (t in alternatives or t in larger)]
+    candidates = [t for t in _MODELS if t != chosen and (t in alternatives or t in larger)]
     is_separable = not (best and alternatives)
     if asked:
         return Choice(asked, fits, scores, (), is_separable or (len(asked) == 1 and not is_narrow))
-    return Choice(chosen, fits, scores, tuple(rivals), is_separable)
+    return Choice(chosen, fits, scores, tuple(candidates), is_separable)
 
 
 def energy_shares(fit: Fit, coefficients: Array) -> dict[str, float]:

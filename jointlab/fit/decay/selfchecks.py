@@ -1,4 +1,4 @@
-"""The book's discipline, run on a user's own result: plant and recover, null test, halved step."""
+"""Tests of a user's own result: plant and recover, null test, halved step."""
 
 from dataclasses import replace
 
@@ -6,13 +6,13 @@ import numpy as np
 
 from jointlab.data.arrays import Array
 from jointlab.data.decay import SelfCheck
-from jointlab.data.estimate import Estimate
+from jointlab.data.result import Estimate
 from jointlab.fit.decay.motion import TERMS, Motion
 from jointlab.fit.decay.parameters import estimates
 from jointlab.fit.decay.samples import Samples
 from jointlab.fit.decay.search import find_swing
 from jointlab.fit.decay.solver import Fit, Terms, reduced, solve
-from jointlab.kernels.swing import ANGLE, RATE
+from jointlab.models.swing import ANGLE, RATE
 
 # Twice a 95 % interval, or χ² = 16: chance alone trips a check about once in a thousand.
 _INTERVALS_ALLOWED = 2.0

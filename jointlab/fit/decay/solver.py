@@ -1,4 +1,4 @@
-"""Least squares for a motion: Levenberg-Marquardt, with no loss allowed below zero."""
+"""The least-squares fit of a motion, with no loss allowed below zero."""
 
 import math
 from dataclasses import dataclass, replace
@@ -9,11 +9,12 @@ from numpy.typing import NDArray
 
 from jointlab.data.arrays import Array
 from jointlab.data.peaks import Peaks
+from jointlab.fit import intervals
 from jointlab.fit.decay.motion import TERMS, Motion
 from jointlab.fit.decay.samples import Samples
 from jointlab.fit.decay.scatter import Scatter, measure_scatter
-from jointlab.kernels.bounded_step import bounded_step
-from jointlab.kernels.swing import COEFFICIENTS, KAPPA, OMEGA, SIGMA, normal_equations
+from jointlab.fit.least_squares import LEAST_DAMPING, bounded_step, levenberg_marquardt
+from jointlab.models.swing import COEFFICIENTS, KAPPA, OMEGA, SIGMA, normal_equations
 
 Terms = tuple[str, ...]
 ALL_TERMS: Terms = tuple(TERMS)
@@ -36,7 +37,7 @@ class Fit:
     turns: Peaks
     sticks: bool
     cost: float
-    matrix: Array
+    curvature: Array
     gradient: Array
 
     @cached_property
@@ -76,12 +77,9 @@ class Fit:
     @cached_property
     def unit_covariance(self) -> Array:
         """Of the six coefficients, if each sample had an independent error of variance 1."""
-        inverse = np.zeros_like(self.matrix)
+        inverse = np.zeros_like(self.curvature)
         block = np.ix_(self.free, self.free)
-        scale = 1 / np.sqrt(np.maximum(np.diag(self.matrix)[self.free], 1e-100))
-        balance = np.outer(scale, scale)
-        guard = 1e-13 * np.eye(len(scale))
-        inverse[block] = balance * np.linalg.inv(self.matrix[block] * balance + guard)
+        inverse[block] = intervals.unit_covariance(self.curvature[block])
         return inverse[:COEFFICIENTS, :COEFFICIENTS]
 
 
@@ -90,20 +88,22 @@ def evaluate(samples: Samples, motion: Motion, terms: Terms, noise: float) -> Fi
     path = motion.path(samples.time)
     residuals = samples.value - path.value - motion.level_at(samples.time)
     count = len(motion.unknowns)
-    matrix, gradient = np.zeros((count, count)), np.zeros(count)
+    curvature, gradient = np.zeros((count, count)), np.zeros(count)
     normal_equations(
-        path.table, residuals, samples.time, motion.jumps, motion.knots, matrix, gradient
+        path.table, residuals, samples.time, motion.jumps, motion.knots, curvature, gradient
     )
     cost = float(residuals @ residuals)
     if knots := len(motion.knots):
         weight = (noise / _LIKELY_DRIFT / (motion.knots[1] - motion.knots[0])) ** 2
         differences = np.diff(np.eye(knots), axis=0)
         penalty = weight * differences.T @ differences
-        matrix[-knots:, -knots:] += penalty
+        curvature[-knots:, -knots:] += penalty
         gradient[-knots:] -= penalty @ motion.shifts
         cost += float(motion.shifts @ penalty @ motion.shifts)
     cost = cost if math.isfinite(cost) else math.inf  # so that a runaway loses every comparison
-    return Fit(samples, motion, terms, residuals, path.turns, path.sticks, cost, matrix, gradient)
+    return Fit(
+        samples, motion, terms, residuals, path.turns, path.sticks, cost, curvature, gradient
+    )
 
 
 def solve(
@@ -115,19 +115,16 @@ def solve(
     tolerance: float = 1e-3,
     iterations: int = 40,
 ) -> Fit:
-    """Descend from `motion` until a step promises less than `tolerance` times one variance."""
-    fit = evaluate(samples, motion, terms, noise)
-    caution = 1e-9
-    for _ in range(iterations):
-        moved, promise = _stepped(fit, fit.free, caution)
-        if not promise > tolerance * fit.cost / len(samples):
-            break
-        trial = evaluate(samples, moved, terms, noise) if _is_sane(moved, motion) else fit
-        if trial.cost < fit.cost:
-            fit, caution = trial, caution / 10
-        else:
-            caution = max(caution * 10, 1e-5)
-    return fit
+    """Descend from `motion` until the predicted reduction is under `tolerance` of one variance."""
+
+    def linearise(unknowns: Array) -> Fit | None:
+        moved = motion.with_unknowns(unknowns)
+        return evaluate(samples, moved, terms, noise) if _is_sane(moved, motion) else None
+
+    fit, share = evaluate(samples, motion, terms, noise), tolerance / len(samples)
+    return levenberg_marquardt(
+        linearise, motion.unknowns, fit, _bounds(fit.free), tolerance=share, iterations=iterations
+    )
 
 
 def reduced(fit: Fit, terms: Terms, *, steady: bool = False) -> Motion:
@@ -135,9 +132,12 @@ def reduced(fit: Fit, terms: Terms, *, steady: bool = False) -> Motion:
     free = _free(fit.motion, terms)
     if steady:
         free[len(free) - len(fit.motion.knots) :] = False
-    motion, _ = _stepped(fit, free, 1e-9)
+    unknowns, (low, high) = fit.motion.unknowns, _bounds(free)
+    damping = LEAST_DAMPING * fit.curvature.diagonal()
+    step = bounded_step(fit.curvature, fit.gradient, low - unknowns, high - unknowns, damping)
+    motion = fit.motion.with_unknowns(unknowns + step)
     if not _is_sane(motion, fit.motion):
-        motion = fit.motion.with_unknowns(fit.motion.unknowns * free)
+        motion = fit.motion.with_unknowns(unknowns * free)
     return replace(motion, knots=np.empty(0), shifts=np.empty(0)) if steady else motion
 
 
@@ -149,12 +149,12 @@ def _free(motion: Motion, terms: Terms) -> NDArray[np.bool_]:
     return free
 
 
-def _stepped(fit: Fit, free: NDArray[np.bool_], caution: float) -> tuple[Motion, float]:
-    """The motion one step on, and by how much the cost would fall if the model were linear."""
-    unknowns = fit.motion.unknowns
-    step = np.zeros(len(unknowns))
-    promise = bounded_step(fit.matrix, fit.gradient, unknowns, free, _LOSSES, caution, step)
-    return fit.motion.with_unknowns(unknowns + step), promise
+def _bounds(free: NDArray[np.bool_]) -> tuple[Array, Array]:
+    """An unknown that is not free is held at zero."""
+    high = np.where(free, np.inf, 0.0)
+    low = -high
+    low[_LOSSES] = 0.0
+    return low, high
 
 
 def _is_sane(motion: Motion, origin: Motion) -> bool:

@@ -1,6 +1,6 @@
 """Grow a fit from a few cycles to the whole free swing, and no further.
 
-The model is the judge of what belongs: a half-swing is taken in if the fit so far predicts it.
+A half-swing is taken in if the fit so far predicts it.
 """
 
 import numpy as np
@@ -27,10 +27,10 @@ def grown(samples: Samples, seed: Samples, guesses: list[Motion]) -> tuple[Fit, 
     seen: set[tuple[int, int]] = set()
     while (first, end) not in seen and len(seen) < _MOST_ROUNDS:
         seen.add((first, end))
-        reach = 4 * (end - first)
-        earlier = samples[max(first - reach, 0) : first][::-1]
+        extent = 4 * (end - first)
+        earlier = samples[max(first - extent, 0) : first][::-1]
         first -= _predicted(fit, earlier)
-        end += _predicted(fit, samples[end : end + reach])
+        end += _predicted(fit, samples[end : end + extent])
         end = max(first + _moving(fit, samples.time[first:end]), first + FEWEST_SAMPLES // 2)
         if (first, end) not in seen:
             fit = mended(_refit(samples[first:end], fit.motion, fit.noise))
@@ -87,9 +87,9 @@ def _predicted(fit: Fit, beyond: Samples) -> int:
         accepted = end - int(np.argmax(np.abs(miss[::-1]) < allowed))
         failures, last_size = 0, size
         miss = np.clip(miss, -allowed, allowed)
-        inertia = 4 * noise**2 + 0.1 * len(miss) * size**2
-        gain += miss @ value / (value @ value + inertia)
-        phase += miss @ ahead / (ahead @ ahead + inertia)
+        ridge = 4 * noise**2 + 0.1 * len(miss) * size**2
+        gain += miss @ value / (value @ value + ridge)
+        phase += miss @ ahead / (ahead @ ahead + ridge)
         level += 0.2 * float(miss.sum()) / (len(miss) + 4)
         if abs(phase) > 0.6 or abs(gain) > 0.5:
             break
@@ -128,7 +128,7 @@ def _trimmed(fit: Fit, *, at_start: bool) -> Fit:
         cuts = cuts[(cuts > 0) & (cuts < len(samples) - FEWEST_SAMPLES)]
         if not len(cuts):
             break
-        # A sliver before the first turning point must not vouch for the half-swing after it,
+        # A sliver before the first turning point says nothing of the half-swing after it,
         # and a short record can spare nothing but a sliver.
         edge = samples.time[[0, cuts[0]] if at_start else [-1 - cuts[0], -1]]
         is_sliver = np.ptp(edge) < fit.motion.period / 6

@@ -18,8 +18,8 @@ _FOLDS = 4
 _WORTHWHILE = 0.03
 # A gain below this share of the motion is within the error of the stepping itself.
 _RESOLUTION = 5e-5
-# One wild log can make the scatter of a few logs huge. It excuses no more than this share.
-_MOST_EXCUSED = 0.1
+# One wild log can make the scatter of a few logs huge. It allows no more than this share.
+_MOST_SCATTER = 0.1
 
 Choice = tuple[str, tuple[str, ...]]  # a model, and the extras freed beside it
 
@@ -53,12 +53,12 @@ def split_into_folds(runs: Sequence[Run]) -> list[Fold]:
     settings: dict[tuple[float, ...], list[Run]] = {}
     for run in runs:
         settings.setdefault(tuple(run.inputs[:, 1:3].max(axis=0)), []).append(run)
-    dealt: list[Run] = []
+    ordered: list[Run] = []
     for index, gains in enumerate(sorted(settings)):
         turn = 0 if len(settings[gains]) % _FOLDS else index % _FOLDS
-        dealt += settings[gains][turn:] + settings[gains][:turn]
-    hands = [dealt[fold::_FOLDS] for fold in range(_FOLDS)]
-    return [Fold([run for run in runs if run not in hand], hand) for hand in hands]
+        ordered += settings[gains][turn:] + settings[gains][:turn]
+    groups = [ordered[fold::_FOLDS] for fold in range(_FOLDS)]
+    return [Fold([run for run in runs if run not in group], group) for group in groups]
 
 
 def _errors(solution: Solution, runs: Sequence[Run]) -> Array:
@@ -66,7 +66,7 @@ def _errors(solution: Solution, runs: Sequence[Run]) -> Array:
 
 
 def _held_out_errors(
-    solution: Solution, folds: Sequence[Fold], rng: np.random.Generator, *, contender: bool
+    solution: Solution, folds: Sequence[Fold], rng: np.random.Generator, *, could_win: bool
 ) -> Array:
     """Each run's mean absolute error, under a refit that did not see it.
 
@@ -77,7 +77,7 @@ def _held_out_errors(
     for fold in folds:
         problem = Problem(solution.problem.space, fold.fitted)
         refit = polish(problem, solution.point, solution.local, iterations=8)
-        errors.append(_errors(refine(refit, rng) if contender else refit, fold.held_out))
+        errors.append(_errors(refine(refit, rng) if could_win else refit, fold.held_out))
     return np.concatenate(errors)
 
 
@@ -102,14 +102,14 @@ def _rank(entries: dict[Choice, _Entry]) -> tuple[list[Choice], Choice, _Entry]:
     floor = _RESOLUTION * np.median([run.position.std() for run in best.solution.problem.runs])
 
     def good_enough(entry: _Entry) -> bool:
-        excused = min(_scatter(entry, best), _MOST_EXCUSED * least)
-        allowance = max(excused, _WORTHWHILE * least, float(floor))
+        scatter = min(_scatter(entry, best), _MOST_SCATTER * least)
+        allowance = max(scatter, _WORTHWHILE * least, float(floor))
         return bool(entry.held_out.mean() <= least + allowance)
 
     return order, next(key for key in order if good_enough(entries[key])), best
 
 
-def climb(
+def cross_validate(
     space_of: Callable[[str, Sequence[str]], Space],
     runs: Sequence[Run],
     models: Sequence[str],
@@ -132,8 +132,8 @@ def climb(
     def score(choice: Choice) -> None:
         progress((len(solutions) + len(entries)) / tasks, f"cross-validating {choice[0]}")
         solution = solutions[choice]
-        contender = solution.cost < 1.6 * min(other.cost for other in solutions.values())
-        errors = _held_out_errors(solution, folds, rng, contender=contender)
+        could_win = solution.cost < 1.6 * min(other.cost for other in solutions.values())
+        errors = _held_out_errors(solution, folds, rng, could_win=could_win)
         entries[choice] = _Entry(solution, errors)
 
     for choice in first:

@@ -2,13 +2,21 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
 from jointlab.data.arrays import Array
-from jointlab.data.identification import Joint
+from jointlab.data.parameters import Joint
+from jointlab.data.search import Scales
 from jointlab.data.servo import JointLog
+from jointlab.data.signals import noise_level, resolution
+
+_NOISE_ORDER = 6  # differences of this order leave next to nothing of a joint's motion
+
+
+def is_torque_log(log: JointLog) -> bool:
+    """Whether its torque drives the model, and not a command."""
+    return log.command is None or (log.kp is None and log.torque is not None)
 
 
 def drive_inputs(log: JointLog, duty_gain: float | None) -> Array:
@@ -18,15 +26,17 @@ def drive_inputs(log: JointLog, duty_gain: float | None) -> Array:
         return 0.0 if column is None else column
 
     inputs = np.zeros((len(log.time), 4))
-    if log.command is None or (log.kp is None and log.torque is not None):
+    if is_torque_log(log):
         inputs[:, 0] = log.torque
     elif duty_gain is None:
         inputs[:, 1], inputs[:, 2] = log.kp, given(log.kd)
-        inputs[:, 0] = inputs[:, 1] * log.command + inputs[:, 2] * given(log.command_velocity)
+        inputs[:, 0] = inputs[:, 1] * given(log.command) + inputs[:, 2] * given(
+            log.command_velocity
+        )
         inputs[:, 0] += given(log.feedforward)
     else:
         inputs[:, 1] = duty_gain * given(log.kp)
-        inputs[:, 0] = inputs[:, 1] * log.command
+        inputs[:, 0] = inputs[:, 1] * given(log.command)
     inputs[:, 3] = 1.0
     return inputs if log.enabled is None else inputs * (log.enabled != 0)[:, None]
 
@@ -35,23 +45,14 @@ def gravity_of(log: JointLog, joint: Joint) -> float:
     return joint.gravity_torque if log.gravity_torque is None else log.gravity_torque
 
 
-def _jitter(signal: Array) -> float:
-    """The standard deviation of a sensor's white noise."""
-    if len(signal) < 8:
-        return 0.0
-    # Sixth differences remove smooth motion, and have 924 times the variance of white noise.
-    return float(1.4826 * np.median(np.abs(np.diff(signal, 6))) / math.sqrt(924))
-
-
 def position_noise(position: Array) -> float:
     """The sensor's standard deviation: its jitter, or that of rounding to its steps.
 
     An exact simulated log is given a little noise, below which no fit need go.
     """
-    changes = np.abs(np.diff(position))
-    changes = changes[changes > 0]
-    rounding = changes.min() / math.sqrt(12) if 0 < len(changes) < len(position) - 1 else 0.0
-    return float(max(_jitter(position), rounding, 1e-4 * position.std()))
+    is_rounded = not np.diff(position).all()
+    rounding = resolution(position) / math.sqrt(12) if is_rounded else 0.0
+    return float(max(noise_level(position, _NOISE_ORDER), rounding, 1e-4 * position.std()))
 
 
 def start_state(log: JointLog) -> tuple[float, float]:
@@ -59,7 +60,7 @@ def start_state(log: JointLog) -> tuple[float, float]:
 
     A stuck joint would keep that sample's noise as an error, so an opening rest is averaged.
     """
-    noise = _jitter(log.position[:500])
+    noise = noise_level(log.position[:500], _NOISE_ORDER)
     for rows in (32, 16, 8):
         head = log.position[:rows]
         ramp = np.linspace(-1, 1, len(head))
@@ -73,7 +74,7 @@ def _start_speed(log: JointLog, noise: float) -> float:
     """The logged speed, or that of a parabola through the first rows, if it stands out of noise."""
     if log.velocity is not None:
         speed = float(log.velocity[0])
-        return speed if abs(speed) > 3 * _jitter(log.velocity[:500]) else 0.0
+        return speed if abs(speed) > 3 * noise_level(log.velocity[:500], _NOISE_ORDER) else 0.0
     time, position = log.time[:7] - log.time[0], log.position[:7]
     if len(time) < 3:
         return 0.0
@@ -84,17 +85,6 @@ def _start_speed(log: JointLog, noise: float) -> float:
     return (
         speed if abs(speed) > 3 * noise * np.linalg.norm(weights) and first / speed > 0.5 else 0.0
     )
-
-
-@dataclass(frozen=True)
-class Scales:
-    """Peak torque and speed, and rough values from a regression on smoothed accelerations."""
-
-    torque: float
-    speed: float
-    inertia: float
-    damping: float
-    friction: float
 
 
 def _smoothed_terms(log: JointLog, joint: Joint, width: int) -> Array:
@@ -114,8 +104,8 @@ def _smoothed_terms(log: JointLog, joint: Joint, width: int) -> Array:
     return np.column_stack([np.gradient(slow, time), slow, np.sign(slow), smooth(drive), gravity])
 
 
-def measure_scales(logs: Sequence[JointLog], joint: Joint) -> Scales:
-    """A duty cycle is no torque, so the payload of a voltage-driven servo sets its scale."""
+def measure_scales(logs: Sequence[JointLog], joint: Joint, has_inertia: bool) -> Scales:
+    """By regression. A duty cycle is no torque, so a voltage-driven servo's come from its load."""
     longest = max(len(log.time) for log in logs)
     found = []
     for width in (width for width in (3, 9, 27, 81, 243) if 3 * width <= longest):
@@ -123,8 +113,8 @@ def measure_scales(logs: Sequence[JointLog], joint: Joint) -> Scales:
         terms = np.vstack([_smoothed_terms(log, joint, width) for log in long_enough])
         peak_acceleration, speed, _, drive, gravity = np.abs(terms).max(axis=0)
         if joint.duty_gain is not None:
-            torque = np.fmax(gravity, joint.inertia * peak_acceleration / 2)
-            return Scales(torque, speed, torque / peak_acceleration, 0.0, 0.0)
+            torque = max(gravity, has_inertia * joint.inertia * peak_acceleration / 2)
+            return Scales(torque, speed, torque / peak_acceleration)
         causes, torque = terms[:, :3], terms[:, 3] + terms[:, 4]
         # A joint at rest holds any torque below its friction, which would blur the regression.
         moving = np.abs(terms[:, 1]) > 0.05 * speed
@@ -134,8 +124,8 @@ def measure_scales(logs: Sequence[JointLog], joint: Joint) -> Scales:
         # The regression fails when the drive is too simple, such as one constant torque.
         heaviest = max(drive, gravity) / peak_acceleration
         inertia = max(rough[0], heaviest / 50) if rough[0] > 0 else heaviest
-        doubt = misfit / rough[0] if rough[0] > 0 else math.inf
-        found.append((doubt, Scales(max(drive, gravity), speed, inertia, *rough[1:].clip(0))))
-        if len(found) > 1 and doubt > found[-2][0]:
+        error = misfit / rough[0] if rough[0] > 0 else math.inf
+        found.append((error, Scales(max(drive, gravity), speed, inertia, *rough[1:].clip(0))))
+        if len(found) > 1 and error > found[-2][0]:
             break
     return min(found, key=lambda pair: pair[0])[1]

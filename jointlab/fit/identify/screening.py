@@ -1,37 +1,22 @@
 """Refuse logs that could only give a confident wrong number."""
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
 
-from jointlab.data.servo import JointLog
-from jointlab.errors import InputError
-from jointlab.fit.identify.motion import Scales, drive_inputs, position_noise
+from jointlab.data.errors import InputError
+from jointlab.data.notices import Notice
+from jointlab.data.search import Scales
+from jointlab.data.servo import COLUMNS, JointLog
+from jointlab.data.signals import looks_like_degrees
+from jointlab.fit.identify.motion import drive_inputs, is_torque_log, position_noise
 
-_COLUMNS = (
-    "time",
-    "position",
-    "command",
-    "torque",
-    "velocity",
-    "command_velocity",
-    "feedforward",
-    "kp",
-    "kd",
-    "enabled",
-)
 _FEWEST_ROWS = 20
-_TURN = 2 * math.pi
-_UNITS_REMEDY = (
-    "Convert to radians (--angle-unit deg). If the joint really turns so far, or the axis is "
-    "linear and in metres, confirm it with --angle-unit rad (multi_turn=True in Python)."
-)
 
 
 def check_log(log: JointLog, duty_gain: float | None) -> None:
     """Raise `InputError` unless the log can be simulated."""
-    for name in _COLUMNS:
+    for name in COLUMNS:
         column = getattr(log, name)
         if column is None:
             continue
@@ -62,7 +47,7 @@ def _check_time(log: JointLog) -> None:
     if np.median(gaps) >= 0.9:
         raise InputError(
             f"{log.name}: its rows are {np.median(gaps):.3g} s apart, too far to follow a joint. "
-            "Give time in seconds (--time-unit), or log faster."
+            "Give time in seconds (`time_unit`), or log faster."
         )
     if gaps.max() > max(60.0, 1000 * np.median(gaps)):
         raise InputError(
@@ -76,24 +61,22 @@ def _check_drive(log: JointLog, duty_gain: float | None) -> None:
         raise InputError(
             f"{log.name}: it has neither a command nor a torque column. Add one of them."
         )
-    if log.command is None or (log.kp is None and log.torque is not None):
+    if is_torque_log(log):
         if duty_gain is not None:
             raise InputError(
                 f"{log.name}: a duty gain needs a command and kp, but this log gives a torque. "
-                "Leave out --duty-gain."
+                "Leave out `duty_gain`."
             )
         return
     if log.kp is None:
         raise InputError(
-            f"{log.name}: it has a command but no gains. Give --kp and --kd, or add those columns."
+            f"{log.name}: it has a command but no gains. Give `kp` and `kd`, or add those columns."
         )
     if log.kd is None and duty_gain is None:
         raise InputError(
-            f"{log.name}: it has kp but no kd. Give --kd (0 if the controller has none), "
-            "or --duty-gain if it is a voltage-driven servo."
+            f"{log.name}: it has kp but no kd. Give `kd` (0 if the controller has none), "
+            "or `duty_gain` if it is a voltage-driven servo."
         )
-    if np.min(log.kp) < 0 or (log.kd is not None and np.min(log.kd) < 0):
-        raise InputError(f"{log.name}: a gain is negative. Give kp and kd as positive numbers.")
 
 
 def _names(logs: Sequence[JointLog]) -> str:
@@ -145,22 +128,21 @@ def check_informative(logs: Sequence[JointLog], duty_gain: float | None) -> None
 
 def check_radians(logs: Sequence[JointLog], scales: Scales, inertia: float | None) -> list[str]:
     """Raise `InputError` for angles that are plainly degrees; return a warning if they may be."""
-    doubts = []
+    warnings: list[str] = []
     for log in logs:
+        size, span = np.abs(log.position).max(), np.ptp(log.position)
         if log.command is not None:
-            reach = max(np.abs(log.position).max(), np.abs(log.command).max())
-            plain, doubtful = reach > 2 * _TURN, max(reach, np.ptp(log.position)) > 1.05 * _TURN
+            size = max(size, np.abs(log.command).max())
+            plainly, maybe = looks_like_degrees(size, 2), looks_like_degrees(max(size, span), 1.05)
         else:
             # A pushed axis or a wheel may go any distance, so here distance alone proves nothing.
-            reach = np.abs(log.position).max()
-            doubtful = np.ptp(log.position) > _TURN and scales.speed > 10
+            maybe = looks_like_degrees(span, 1) and scales.speed > 10
             if inertia is None:
-                plain = np.ptp(log.position) > 2 * _TURN and scales.speed > 20
+                plainly = looks_like_degrees(span, 2) and scales.speed > 20
             else:
-                plain = doubtful = doubtful and inertia > 20 * scales.inertia
-        if plain or doubtful:
-            finding = f"{log.name}: its angles reach {reach:.4g}, which looks like degrees."
-            if plain:
-                raise InputError(f"{finding} {_UNITS_REMEDY}")
-            doubts.append(f"{finding} {_UNITS_REMEDY}")
-    return doubts[:1]
+                plainly = maybe = maybe and inertia > 20 * scales.inertia
+        if plainly or maybe:
+            warnings.append(Notice("looks-like-degrees", name=log.name, size=size))
+        if plainly:
+            raise InputError(warnings[-1])
+    return warnings[:1]

@@ -1,4 +1,4 @@
-"""Two ways downhill: CMA-ES to find a valley, and Gauss-Newton steps to reach its floor.
+"""The global search by CMA-ES, and the local one by Levenberg-Marquardt steps.
 
 The cost is the mean over logs of the RMS position error of a free run.
 """
@@ -11,10 +11,11 @@ from cmaes import CMA
 from numpy.typing import NDArray
 
 from jointlab.data.arrays import Array
-from jointlab.data.identification import Joint
+from jointlab.data.parameters import Joint
 from jointlab.fit.identify.simulator import Run, for_each, population_errors, population_motion
 from jointlab.fit.identify.space import Space
-from jointlab.kernels.joint import LANES
+from jointlab.fit.least_squares import batch_of_steps
+from jointlab.models.joint import LANES
 
 BLOCKS = 48
 
@@ -88,26 +89,26 @@ class Linearisation:
         return self.blocks[:, :-1, :-1].sum(axis=0)
 
     @property
-    def pull(self) -> Array:
+    def gradient(self) -> Array:
         return self.blocks[:, :-1, -1].sum(axis=0)
 
 
-def _reach_after(local: Linearisation, stride: Array) -> Array:
+def _difference_steps(local: Linearisation, stride: Array) -> Array:
     """Steps for the next differences, one a row, each moving the run by about half its error.
 
     They lie along the principal axes. Sticking makes the runs rough, and steps along each
     parameter alone would mistake that roughness for a slope along a flat valley.
     """
-    stiffness, axes = np.linalg.eigh(local.curvature * np.outer(stride, stride) / local.cost)
-    return (stride[:, None] * axes / np.sqrt(1 + 4 * stiffness.clip(0))).T
+    curvatures, axes = np.linalg.eigh(local.curvature * np.outer(stride, stride) / local.cost)
+    return (stride[:, None] * axes / np.sqrt(1 + 4 * curvatures.clip(0))).T
 
 
 def linearise(problem: Problem, point: Array, earlier: Linearisation | None) -> Linearisation:
-    """Central differences, all in the lanes of one batch. `earlier` tells how far to reach."""
+    """Central differences, side by side in the lanes. `earlier` tells how far to step."""
     space, size, runs, rows = problem.space, len(point), problem.runs, problem.rows
     stride = space.stride(point)
-    reach = np.diag(stride / 20) if earlier is None else _reach_after(earlier, stride)
-    above, below = space.simulable(point + reach), space.simulable(point - reach)
+    steps = np.diag(stride / 20) if earlier is None else _difference_steps(earlier, stride)
+    above, below = space.simulable(point + steps), space.simulable(point - steps)
     candidates = space.candidates(np.vstack([above, below, point]))
     mixing = np.zeros((2 * size + 1, size + 1))
     mixing[:size, :size] = np.linalg.pinv(above - below, 1e-14).T
@@ -134,26 +135,6 @@ def linearise(problem: Problem, point: Array, earlier: Linearisation | None) -> 
     run_of = np.repeat(np.arange(len(runs)), [len(part) for part in blocks])
     mean_whiteness = float(np.average(whiteness, weights=errors))
     return Linearisation(np.concatenate(blocks), run_of, float(np.mean(errors)), mean_whiteness)
-
-
-def _trial_points(local: Linearisation, point: Array) -> Array:
-    """Levenberg-Marquardt steps of many dampings and lengths: the lanes try them all at once."""
-    curvature, pull = local.curvature, local.pull
-    diagonal = np.diag(np.diag(curvature) + 1e-6 * local.cost)
-    trials = []
-    for damping in (1e-9, 1e-6, 1e-4, 1e-3, 1e-2, 0.1, 1.0, 10.0):
-        matrix = curvature + damping * diagonal + 1e-3 * local.cost * np.eye(len(point))
-        step, free = np.zeros_like(point), np.ones(len(point), bool)
-        while free.any():
-            held = matrix[np.ix_(free, ~free)] @ step[~free]
-            step[free] = np.linalg.solve(matrix[np.ix_(free, free)], pull[free] - held)
-            inside = np.clip(point + step, 0, 1) - point
-            outside = np.abs(inside - step) > 1e-12
-            if not outside.any():
-                break
-            step, free = inside, free & ~outside
-        trials += [point + length * step for length in (0.25, 0.6, 1.0, 1.6)]
-    return np.clip(trials, 0, 1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -187,7 +168,7 @@ def polish(
     point = start
     for _ in range(iterations):
         local = linearise(problem, point, earlier)
-        trials = _trial_points(local, point)
+        trials = batch_of_steps(local, point)
         costs, cost = problem.costs(trials), local.cost
         if costs.min() < cost:
             point, cost = trials[costs.argmin()], float(costs.min())

@@ -11,11 +11,12 @@ from typing import TypeVar
 import numpy as np
 
 from jointlab.data.arrays import Array
-from jointlab.data.identification import Joint, Trace
+from jointlab.data.identification import Trace
+from jointlab.data.parameters import Joint
 from jointlab.data.servo import JointLog
 from jointlab.fit.identify.motion import drive_inputs, gravity_of, position_noise, start_state
 from jointlab.fit.identify.screening import check_log
-from jointlab.kernels.joint import LANES, PARAMETERS, run_lanes
+from jointlab.models.joint import COEFFICIENTS, LANES, run_lanes
 
 # Fields of `Joint`, each with one value for every candidate.
 Candidates = Mapping[str, Array]
@@ -54,8 +55,8 @@ def _table(joint: Joint, candidates: Candidates) -> Array:
         values["scale"] = values["stall_torque"]
     if joint.armature is not None:
         values["inertia"] = values["armature"]
-    table = np.empty((len(PARAMETERS), max(map(len, candidates.values()), default=1)))
-    for row, name in zip(table, PARAMETERS, strict=True):
+    table = np.empty((len(COEFFICIENTS), max(map(len, candidates.values()), default=1)))
+    for row, name in zip(table, COEFFICIENTS, strict=True):
         row[:] = values[name]
     return table
 
@@ -141,12 +142,13 @@ def population_errors(
 def population_motion(
     joint: Joint, candidates: Candidates, run: Run, *, with_speeds: bool = False
 ) -> tuple[Array, Array]:
-    """Angles and, if asked, speeds, by row of the log and by candidate (at most `LANES`)."""
-    table = _table(joint, candidates)
-    (batch,) = _batches(table)
-    positions = np.empty((len(run.time), LANES))
-    speeds = np.empty_like(positions) if with_speeds else _NOTHING
-    _launch(joint, batch, run, positions, speeds)
+    """Angles and, if asked, speeds, by row of the log and by candidate."""
+    table, parts = _table(joint, candidates), []
+    for batch in _batches(table):
+        positions = np.empty((len(run.time), LANES))
+        parts.append((positions, np.empty_like(positions) if with_speeds else _NOTHING))
+        _launch(joint, batch, run, *parts[-1])
+    positions, speeds = parts[0] if len(parts) == 1 else map(np.hstack, zip(*parts, strict=True))
     return positions[:, : table.shape[1]], speeds[:, : table.shape[1]]
 
 

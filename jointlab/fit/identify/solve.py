@@ -5,11 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from jointlab.data.identification import Integrator, Joint
+from jointlab.data.parameters import PARAMETERS, Integrator, Joint
 from jointlab.fit.identify.search import Problem, Solution, polish
 from jointlab.fit.identify.simulator import population_errors
-from jointlab.fit.identify.space import TORQUE_POWERS, Space
-from jointlab.kernels.joint import LANES
+from jointlab.fit.identify.space import Space
+from jointlab.fit.intervals import inflation
+from jointlab.models.joint import LANES
 
 _SAME_COST = 0.005
 _WHITE = 0.9
@@ -17,7 +18,7 @@ _FINEST = 1 / 8
 _OTHER_INTEGRATOR: dict[str, Integrator] = {"Euler": "implicitfast", "implicitfast": "Euler"}
 
 # The same fit with another stepping, and how many times as far as it the truth may lie.
-Doubt = tuple[Solution, float]
+Restepping = tuple[Solution, float]
 
 
 def solve(
@@ -53,11 +54,11 @@ def solve(
         found.append(refine(polish(problem, point), rng))
         tick((restart + 1) / restarts)
     best = min(found, key=lambda solution: solution.cost)
-    if "load_motor" in space.axes and not best.only_noise_left:
-        # The two load coefficients nearly stand in for each other, which makes twin minima.
-        joint = best.joint
-        twin = replace(joint, load_motor=joint.load_external, load_external=joint.load_motor)
-        best = min(best, polish(problem, space.point_of(twin)), key=lambda one: one.cost)
+    for name in space.axes:
+        if (twin := PARAMETERS[name].twin) and not best.only_noise_left:
+            swapped = {name: getattr(best.joint, twin), twin: getattr(best.joint, name)}
+            other = polish(problem, space.point_of(best.joint, **swapped))
+            best = min(best, other, key=lambda one: one.cost)
     return best
 
 
@@ -81,16 +82,13 @@ def without_free_scale(solution: Solution) -> Solution | None:
     if not {"gain_scale", "inertia"} <= set(space.axes):
         return None
     factors = np.array([1 / joint.gain_scale, 0.7, 1.4])
-    scaled = {
-        name: getattr(joint, name) * factors**power
-        for name, power in TORQUE_POWERS.items()
-        if name in space.axes
-    }
+    powers = {name: PARAMETERS[name].torque_power for name in space.axes}
+    scaled = {name: getattr(joint, name) * factors**power for name, power in powers.items()}
     costs = population_errors(joint, scaled, solution.problem.runs)[0].mean(axis=0)
     if costs[1:].min() > 1.05 * solution.cost:
         return None
     pinned = Space(space.joint, {n: axis for n, axis in space.axes.items() if n != "gain_scale"})
-    start = pinned.point_of(replace(joint, **{name: row[0] for name, row in scaled.items()}))
+    start = pinned.point_of(joint, **{name: row[0] for name, row in scaled.items()})
     return polish(Problem(pinned, solution.problem.runs), start)
 
 
@@ -102,7 +100,7 @@ def restepped(solution: Solution, like: Joint, *, iterations: int = 25) -> Solut
     return polish(problem, solution.point, solution.local, iterations=iterations)
 
 
-def settle_stepping(solution: Solution, first_step: float) -> tuple[Solution, list[Doubt]]:
+def settle_stepping(solution: Solution, first_step: float) -> tuple[Solution, list[Restepping]]:
     """Change the stepping while that clearly fits better, down to an eighth of `first_step`.
 
     A step of h acts like a lead of h/2, and changes the inertia by kd·h/2. That is far more than
@@ -116,33 +114,33 @@ def settle_stepping(solution: Solution, first_step: float) -> tuple[Solution, li
     while solution.joint.time_step > 1.01 * _FINEST * first_step:
         step = solution.joint.time_step
         trials.append(replace(solution.joint, time_step=step / 2))
-        rivals = [restepped(solution, trial, iterations=3) for trial in trials]
-        winners = [rival for rival in rivals if _worth_switching(rival, solution)]
+        others = [restepped(solution, trial, iterations=3) for trial in trials]
+        winners = [other for other in others if _worth_switching(other, solution)]
         if not winners:
-            rivals += [former] if former else []
+            others += [former] if former else []
             ruled_out = 0.02 if solution.only_noise_left else 0.15
             # Halving the step goes half of the way to continuous time.
             return solution, [
-                (rival, max(step / rival.joint.time_step, 1.0))
-                for rival in rivals
-                if not _better(solution, rival, ruled_out)
+                (other, max(step / other.joint.time_step, 1.0))
+                for other in others
+                if not _better(solution, other, ruled_out)
             ]
-        best = min(winners, key=lambda rival: rival.cost)
+        best = min(winners, key=lambda other: other.cost)
         former, solution, trials = solution, polish(best.problem, best.point, best.local), []
     twice = replace(joint, time_step=2 * joint.time_step)
     return solution, [(former or restepped(solution, twice, iterations=2), -1.0)]
 
 
-def _worth_switching(rival: Solution, solution: Solution) -> bool:
+def _worth_switching(other: Solution, solution: Solution) -> bool:
     """A finer step is nearer to a real joint, so it needs less proof than another integrator."""
-    finer = rival.joint.time_step < solution.joint.time_step
-    return _better(rival, solution, 0.002 if finer and solution.only_noise_left else 0.03)
+    finer = other.joint.time_step < solution.joint.time_step
+    return _better(other, solution, 0.002 if finer and solution.only_noise_left else 0.03)
 
 
 def effective_samples(solution: Solution) -> float:
     """How many independent samples the residuals are worth, were they a first-order process."""
-    whiteness = min(solution.local.whiteness, 1.0)
-    return max(solution.problem.rows * whiteness / (2 - whiteness), 2.0 * len(solution.point))
+    correlation = max(1 - solution.local.whiteness, 0.0)
+    return max(solution.problem.rows / inflation(correlation), 2.0 * len(solution.point))
 
 
 def _better(one: Solution, other: Solution, least_gain: float) -> bool:

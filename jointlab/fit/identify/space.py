@@ -7,45 +7,10 @@ from functools import cached_property
 import numpy as np
 
 from jointlab.data.arrays import Array
-from jointlab.data.identification import Joint
+from jointlab.data.parameters import PARAMETERS, Joint
+from jointlab.data.search import Axis, Scales
 from jointlab.data.servo import JointLog
-from jointlab.fit.identify.motion import Scales, drive_inputs
-
-_SLIDING = ("friction", "damping")
-_LOAD = ("load_motor", "load_external")
-MODEL_PARAMETERS = {
-    "coulomb": _SLIDING,
-    "breakaway": (*_SLIDING, "breakaway"),
-    "stribeck": (*_SLIDING, "breakaway", "stribeck_speed"),
-    "load": (*_SLIDING, *_LOAD),
-    "stribeck+load": (*_SLIDING, "breakaway", "stribeck_speed", *_LOAD),
-}
-
-
-# How each parameter changes when all torques are scaled alike.
-TORQUE_POWERS = dict.fromkeys(
-    ("breakaway", "friction", "damping", "inertia", "offset", "effort_limit", "gain_scale"), 1
-) | {"droop": -1}
-# These may pass zero harmlessly, which lets a difference follow a valley that ends there.
-_SIGNED = ("damping", "delay", "back_emf")
-
-
-@dataclass(frozen=True)
-class Axis:
-    """A range. The search spreads evenly within `knee` of zero, and logarithmically beyond."""
-
-    low: float
-    high: float
-    knee: float
-    guess: float
-
-
-def _from_zero(high: float, guess: float = 0.0, span: float = 100.0) -> Axis:
-    return Axis(0.0, high, high / span, max(guess, high / span))
-
-
-def _ratio(low: float, high: float, guess: float) -> Axis:
-    return Axis(low, high, low / 100, guess)
+from jointlab.fit.identify.motion import drive_inputs
 
 
 def _peak_request(log: JointLog) -> float:
@@ -57,30 +22,18 @@ def _peak_request(log: JointLog) -> float:
 
 def axes_for(logs: Sequence[JointLog], joint: Joint, scales: Scales) -> dict[str, Axis]:
     """An axis for every parameter. That of `breakaway` holds its excess over `friction`."""
-    torque, speed, inertia = scales.torque, scales.speed, joint.inertia
-    inertias = (inertia, scales.inertia)
-    row = max(float(np.median(np.diff(log.time))) for log in logs)
-    # Logs of a voltage-driven servo show its load, which may be well below what it can give.
-    strongest = 8 * torque if joint.duty_gain else max(2 * torque, *map(_peak_request, logs))
-    # A saturated controller asks for far more than it gets.
-    weakest = torque / 5 if joint.duty_gain else torque / 30
-    return {
-        "friction": _from_zero(torque, scales.friction),
-        "breakaway": _from_zero(torque),
-        "damping": _from_zero(3 * torque / speed, scales.damping),
-        "stribeck_speed": _ratio(speed / 1000, speed / 2, speed / 30),
-        "load_motor": _from_zero(1.0, span=10),
-        "load_external": _from_zero(1.0, span=10),
-        "inertia": _ratio(min(inertias) / 20, max(inertias) * 20, inertia),
-        "armature": _from_zero(30 * max(inertia, scales.inertia), span=300),
-        "delay": _from_zero(max(0.08, 3 * row), span=20),
-        "offset": Axis(-torque, torque, torque / 30, 0.0),
-        "effort_limit": _ratio(weakest, strongest, min(joint.effort_limit, torque)),
-        "droop": _from_zero(3 / torque, span=10),
-        "gain_scale": _ratio(0.2, 5.0, 1.0),
-        "stall_torque": _ratio(torque / 5, 100 * torque, 3 * torque),
-        "back_emf": _from_zero(30 * torque / speed, span=300),
-    }
+    torque = scales.torque
+    scales = replace(
+        scales,
+        given_inertia=joint.inertia,
+        effort_limit=joint.effort_limit,
+        # A saturated controller asks for far more than it gets.
+        weakest=torque / 5 if joint.duty_gain else torque / 30,
+        # Logs of a voltage-driven servo show its load, which may be well below what it can give.
+        strongest=8 * torque if joint.duty_gain else max(2 * torque, *map(_peak_request, logs)),
+        row=max(float(np.median(np.diff(log.time))) for log in logs),
+    )
+    return {name: row.search(scales) for name, row in PARAMETERS.items() if row.search}
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,9 +67,10 @@ class Space:
     def guess(self) -> Array:
         return self._nearest([axis.guess for axis in self.axes.values()])
 
-    def point_of(self, joint: Joint) -> Array:
-        """The nearest point to a joint, which may be of another model."""
-        values = vars(joint) | {"breakaway": joint.breakaway - joint.friction}
+    def point_of(self, joint: Joint, **changes: float) -> Array:
+        """The nearest point to a joint, which may be of another model, with `changes` made."""
+        values = vars(joint) | changes
+        values["breakaway"] = max(values["breakaway"] - values["friction"], 0.0)
         return self._nearest([values[name] for name in self.axes])
 
     def place_of(self, points: Array) -> Array:
@@ -139,7 +93,9 @@ class Space:
         return self.point_at(places)
 
     def simulable(self, points: Array) -> Array:
-        return np.maximum(points, [-np.inf if name in _SIGNED else 0.0 for name in self.axes])
+        return np.maximum(
+            points, [-np.inf if PARAMETERS[name].signed else 0.0 for name in self.axes]
+        )
 
     def candidates(self, points: Array) -> dict[str, Array]:
         """The parameters at `points`, one point a row."""

@@ -1,0 +1,1 @@
+"""Gains, excitation, planning and control laws."""

@@ -1,0 +1,66 @@
+"""A pendulum in MuJoCo, released from rest."""
+
+import mujoco
+
+from jointlab.course.bench.stepping import record
+from jointlab.course.pendulum import Pendulum
+from jointlab.data.constants import GRAVITY
+from jointlab.data.recording import Recording
+from jointlab.export.mjcf import element, hard_friction, inertial, one_joint
+
+# MuJoCo refuses a body with a zero principal moment. The swing does not feel these.
+_NEGLIGIBLE_INERTIA = 1e-12
+_LIGHTEST_PART = 1e-12
+
+
+def pendulum_xml(
+    pendulum: Pendulum,
+    *,
+    step: float = 0.002,
+    integrator: str = "Euler",
+    hard: bool = False,
+    drag: float = 0.0,
+) -> str:
+    """The pendulum as MJCF. `hard` stiffens the friction constraint, so that it really sticks.
+
+    `drag`, in N·m·s²/rad², adds a torque against the motion that grows with the speed squared.
+    """
+    length, tiny = pendulum.bar_length, _NEGLIGIBLE_INERTIA
+    hinge = {
+        "armature": pendulum.rotor_inertia,
+        "damping": (pendulum.damping, drag) if drag else pendulum.damping,
+        "frictionloss": pendulum.friction,
+    } | (hard_friction(step) if hard else {})
+    mass = max(pendulum.bar_mass, _LIGHTEST_PART)
+    across = mass * length**2 / 12 + tiny
+    bar = element(
+        "inertial", pos=(0, 0, -length / 2), mass=mass, diaginertia=(across, across, tiny)
+    )
+    point = inertial(tiny, max(pendulum.tip_mass, _LIGHTEST_PART))
+    tip = element("body", point, name="tip", pos=(0, 0, -length))
+    return one_joint(
+        hinge, bar, tip, timestep=step, integrator=integrator, gravity=(0, 0, -GRAVITY)
+    )
+
+
+def swing(
+    pendulum: Pendulum,
+    duration: float = 40.0,
+    *,
+    step: float = 0.002,
+    integrator: str = "Euler",
+    hard: bool = False,
+    drag: float = 0.0,
+) -> Recording:
+    """Release the pendulum from rest and record every step. Options as for `pendulum_xml`."""
+    xml = pendulum_xml(pendulum, step=step, integrator=integrator, hard=hard, drag=drag)
+    return record(xml, duration, angle=pendulum.release)
+
+
+def pose(pendulum: Pendulum, angle: float, *, torque: float = 0.0) -> mujoco.MjData:
+    """All that MuJoCo computes at one instant: at rest at `angle` (rad), under `torque` (N·m)."""
+    model = mujoco.MjModel.from_xml_string(pendulum_xml(pendulum))
+    data = mujoco.MjData(model)
+    data.qpos[0], data.qfrc_applied[0] = angle, torque
+    mujoco.mj_forward(model, data)
+    return data

@@ -1,0 +1,124 @@
+"""What the pages of the chapter on real pendulums share: a simulated bench, and forecasts."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from jointlab.course.bench.exact_swing import ExactSwing
+from jointlab.course.bench.sensor import measure
+from jointlab.course.rig import Rig
+from jointlab.data.arrays import Array
+from jointlab.data.decay import DecayResult
+from jointlab.data.peaks import Peaks
+from jointlab.data.recording import Recording
+from jointlab.data.result import Estimate
+from jointlab.fit.decay.model import swing_angle
+from jointlab.fit.peaks import turning_points
+from jointlab.formulas.bench import encoder_noise
+from jointlab.formulas.free_decay import coulomb_decay, decay_rate
+
+_ROWS = {
+    "period": ("Period (s)", 1.0),
+    "decay_rate": (r"$\sigma$ (1/s)", 1.0),
+    "dead_band": (r"$\Delta$ (°)", 180 / np.pi),
+    "drag_rate": (r"$\kappa$ (1/rad)", 1.0),
+    "inertia": ("$I$ (g·m²)", 1e3),
+    "damping": ("$b$ (mN·m·s/rad)", 1e3),
+    "friction": (r"$\tau_c$ (mN·m)", 1e3),
+}
+
+
+@dataclass(frozen=True)
+class Bench:
+    """A rig, with a sensor that is as good for it as 100 Hz, 0.05° and 4096 counts for ours."""
+
+    rig: Rig
+
+    @property
+    def decay_rate(self) -> float:
+        return decay_rate.sigma(b=self.rig.damping, I=self.rig.inertia)
+
+    @property
+    def dead_band(self) -> float:
+        return coulomb_decay.Delta(tau_c=self.rig.friction, k=self.rig.stiffness)
+
+    @property
+    def sample_rate(self) -> float:
+        return float(f"{82 / self.rig.period:.2g}")
+
+    @property
+    def jitter(self) -> float:
+        """The sensor's noise before rounding, in rad."""
+        return self.rig.release / 100
+
+    @property
+    def counts(self) -> int:
+        return int(4096 * 2.0 ** round(np.log2(5 / self.rig.release_deg)))
+
+    @property
+    def noise(self) -> float:
+        """The standard deviation of one reading, in rad."""
+        return encoder_noise.s_theta(s_0=self.jitter, N_enc=self.counts)
+
+    def truth(self) -> Recording:
+        """The swing with true sticking, by SciPy, at the sensor's times."""
+        swing = ExactSwing(self.rig.period, self.decay_rate, self.dead_band, 0.0, self.rig.release)
+        samples = round(self.rig.duration * self.sample_rate) + 1
+        return swing.record(np.arange(samples) / self.sample_rate, tolerance=1e-9)
+
+    def read(self, truth: Recording, seed: int = 0) -> Recording:
+        """What the sensor makes of a swing."""
+        return measure(
+            truth,
+            sample_rate=self.sample_rate,
+            noise=self.jitter,
+            counts_per_turn=self.counts,
+            seed=seed,
+        )
+
+    def peaks(self, recording: Recording) -> Peaks:
+        """By parabolas a fifth of a period wide, down to where noise or sticking takes over."""
+        found = turning_points(recording, noise=8 * self.noise, window=self.rig.period / 10)
+        return found[int(len(found) and found.time[0] < self.rig.period / 4) :].above(
+            4 * self.noise
+        )
+
+
+def forecast(result: DecayResult, duration: float, start: DecayResult | None = None) -> Peaks:
+    """The peaks of a fitted pendulum over `duration` s, set going as its own swing or `start`'s."""
+    names = ("period", "decay_rate", "dead_band", "drag_rate")
+    period, sigma, delta, kappa = (result.parameters[name].value for name in names)
+    swing = (start or result).swing
+    time = swing.time[0] + np.arange(0, duration, period / 100)
+    angle = swing_angle(time, period, sigma, delta, kappa, swing.initial_angle, swing.initial_rate)
+    return turning_points(Recording(time, angle))
+
+
+def interval_rows(*results: DecayResult) -> list[list[str]]:
+    """A table with a row for each parameter and a column for each fit: value (95 % interval)."""
+    return [
+        [label, *(_printed(result.parameters[name], factor) for result in results)]
+        for name, (label, factor) in _ROWS.items()
+        if name in results[0].parameters
+        and any(one.parameters[name].high > one.parameters[name].low for one in results)
+    ]
+
+
+def _printed(estimate: Estimate, factor: float) -> str:
+    value, low, high = (factor * one for one in (estimate.value, estimate.low, estimate.high))
+    if low == high:
+        return "left out"
+    places = max(1 - int(np.floor(np.log10(high - low))), 0)
+    low_text = f"{low:.{places}f}" if low else "0"
+    return f"{value:.{places if value else 0}f} ({low_text} to {high:.{places}f})"
+
+
+def lifted_by_hand(swing: Recording, period: float) -> Recording:
+    """The same swing, after a rest, a slow lift and an unsteady hold of two periods each."""
+    assert swing.angle is not None
+    step = swing.time[1] - swing.time[0]
+    before = -step * np.arange(round(6 * period / step), 0, -1)
+    raised: Array = (1 - np.cos(np.pi * np.clip(before / (2 * period) + 2, 0, 1))) / 2
+    tremor = 1 + 0.01 * np.sin(7 * before / period) + 0.004 * np.sin(37 * before / period)
+    angle = np.r_[swing.angle[0] * raised * tremor, swing.angle]
+    return Recording(np.r_[before, swing.time] - before[0], angle, name=swing.name)

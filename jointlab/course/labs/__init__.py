@@ -1,0 +1,5 @@
+"""The live labs: HTML that runs in a browser, with equations generated from the cards."""
+
+from jointlab.course.labs.catalogue import dead_band_lab, pendulum_lab, servo_lab
+
+__all__ = ["dead_band_lab", "pendulum_lab", "servo_lab"]

@@ -1,0 +1,80 @@
+"""A lab's description, and the self-contained HTML that is made from it."""
+
+import math
+from dataclasses import dataclass, field
+from importlib.resources import files
+
+import jinja2
+import sympy as sp
+
+_SHARED_SCRIPTS = ("motion.js", "plot.js", "controls.js")
+_TO_SI = {"°": math.pi / 180, "mN·m": 1e-3, "mN·m·s/rad": 1e-3, "ms": 1e-3, "%": 1e-2}
+
+
+@dataclass(frozen=True)
+class Slider:
+    """One input. Its numbers are in `unit`; the script gets it in SI, as `name`.
+
+    `symbol` reads like "τ_c". `at_most` names a slider that this one may not pass.
+    """
+
+    name: str
+    label: str
+    symbol: str
+    unit: str
+    start: float
+    high: float
+    step: float
+    low: float = 0
+    at_most: str = ""
+
+    @property
+    def to_si(self) -> float:
+        return _TO_SI.get(self.unit, 1.0)
+
+    @property
+    def suffix(self) -> str:
+        return self.unit if self.unit == "°" else f" {self.unit}"
+
+
+@dataclass(frozen=True)
+class Lab:
+    """A live lab. As the last line of a cell it shows itself.
+
+    `assets/<name>.js` runs it. That script calls each of `equations` as `cards.<key>({...})`, and
+    fills the `readouts` and `plots`, which map its names for them to their labels.
+    """
+
+    name: str
+    title: str
+    scene: str
+    equations: dict[str, sp.Expr]
+    constants: dict[str, float]
+    sliders: tuple[Slider, ...]
+    readouts: dict[str, str]
+    plots: dict[str, str]
+    switches: dict[str, str] = field(default_factory=dict)
+    guessing: bool = False
+
+    def __repr__(self) -> str:
+        return f"<Live lab: {self.title}>"
+
+    def _repr_html_(self) -> str:
+        scripts = [_asset(name) for name in (*_SHARED_SCRIPTS, f"{self.name}.js")]
+        template = jinja2.Template(_asset("lab.html"), autoescape=True, trim_blocks=True)
+        script = "\n".join([_javascript(self.equations), *scripts])
+        return template.render(lab=self, style=_asset("lab.css"), script=script)
+
+
+def _javascript(equations: dict[str, sp.Expr]) -> str:
+    """An object, `cards`, of functions that take their symbols by name and need them all."""
+    functions = []
+    for name, expression in equations.items():
+        symbols = sorted(map(str, expression.free_symbols))
+        arguments = ", ".join(f'{symbol} = missing("{symbol}")' for symbol in symbols)
+        functions.append(f"  {name}: ({{ {arguments} }}) => {sp.jscode(expression)},")
+    return "\n".join(["const cards = {", *functions, "};"])
+
+
+def _asset(name: str) -> str:
+    return (files("jointlab.course.labs") / "assets" / name).read_text(encoding="utf-8")

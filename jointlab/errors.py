@@ -1,5 +1,0 @@
-"""The error that bad input raises."""
-
-
-class InputError(ValueError):
-    """Input that cannot be used. The message names the cause and the remedy."""

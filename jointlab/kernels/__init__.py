@@ -1,1 +1,0 @@
-"""Compiled simulators for the estimators, independent of MuJoCo."""

@@ -1,5 +1,0 @@
-"""The live labs: HTML that runs in a browser, with equations generated from the cards."""
-
-from jointlab.labs.catalogue import dead_band_lab, pendulum_lab, servo_lab
-
-__all__ = ["dead_band_lab", "pendulum_lab", "servo_lab"]

@@ -1,0 +1,187 @@
+"""The compiled simulator of one driven joint, for many candidate models side by side.
+
+The law is that of `jointlab.Joint`. One step of one candidate is a chain of
+operations that each wait for the last, so the inner loops run across candidates instead. They have
+no calls and no jumps, which lets the compiler put them in SIMD lanes.
+"""
+
+import math
+
+import numpy as np
+from numba import njit
+
+from jointlab.data.arrays import Array
+
+LANES = 32
+
+# The rows of the table of candidates: fields of `Joint`, and the drive's `scale`. They are listed
+# here, as numba would not compile this file again for a change in another.
+COEFFICIENTS = (
+    *("inertia", "friction", "breakaway", "damping", "stribeck_speed", "load_motor"),
+    *("load_external", "offset", "delay", "scale", "back_emf", "effort_limit", "droop"),
+)
+INERTIA, FRICTION, BREAKAWAY, DAMPING, STRIBECK, LOAD_MOTOR, LOAD_EXTERNAL = range(7)
+OFFSET, DELAY, SCALE, BACK_EMF, EFFORT, DROOP = range(7, len(COEFFICIENTS))
+# The rows of working memory after them. The first four follow the columns of `inputs`.
+_WORKING = range(len(COEFFICIENTS), len(COEFFICIENTS) + 12)
+DEMAND, KP, KD, ON, ANGLE, SPEED, EXTERNAL, SLIDING, SHARE, SQUARES, SIZES, ROWS = _WORKING
+
+# No flag that assumes finite numbers: a wild candidate may overflow, and must then lose.
+_FAST = {"contract", "nsz", "arcp"}
+_inline = njit(inline="always", fastmath=_FAST, error_model="numpy")
+
+
+@_inline
+def _clip(x: float, low: float, high: float) -> float:
+    x = x if x > low else low
+    return x if x < high else high
+
+
+@_inline
+def _sin(angle: float) -> float:
+    """Good to 1e-9. The library's sine is a call, which would end the SIMD loop."""
+    x = angle - 2 * math.pi * np.rint(angle * (0.5 / math.pi))
+    x = _clip(x, -math.pi - x, math.inf)
+    x = _clip(x, -math.inf, math.pi - x)
+    x2 = x * x
+    x4 = x2 * x2
+    low = 1 - x2 * (1 / 6) + x4 * (1 / 120 - x2 * (1 / 5040))
+    high = 1 / 362880 - x2 * (1 / 39916800) + x4 * (1 / 6227020800)
+    return x * (low + x4 * x4 * high)
+
+
+@_inline
+def _bell(x: float) -> float:
+    """exp(-x²) to 1e-7, as the 32nd power of a short series."""
+    z = _clip(x * x * (1 / 32), 0.0, 1.0)
+    z2 = z * z
+    y = 1 - z + z2 * (1 / 2 - z * (1 / 6) + z2 * (1 / 24 - z * (1 / 120)))
+    y *= y
+    y *= y
+    y *= y
+    y *= y
+    return y * y
+
+
+@njit(cache=True, nogil=True, fastmath=_FAST, error_model="numpy")
+def run_lanes(
+    table: Array,
+    time: Array,
+    measured: Array,
+    scored: Array,
+    inputs: Array,
+    start_angle: float,
+    start_speed: float,
+    payload: float,
+    gravity: float,
+    cap: float,
+    saturation: float,
+    slope: float,
+    h: float,
+    implicit: float,
+    errors: Array,
+    positions: Array,
+    speeds: Array,
+) -> None:
+    """Run the `LANES` candidates in the columns of `table` freely through one log.
+
+    `time` starts at 0. The columns of `inputs` are demand, kp, kd and on: the drive asks for
+    scale·clip(demand - kp θ - kd θ̇, ±cap) - on·back_emf·θ̇, and gets it, less the droop, within
+    ±saturation - slope·θ̇ and the effort limit. `payload` adds to each inertia. `implicit` is 1 to
+    take the drive's damping implicitly, else 0.
+
+    Fills `errors` with each lane's sums of squared and of absolute errors over the rows where
+    `scored` is 1, and `positions` and `speeds` with a row for each of the log's, unless empty.
+    """
+    # Rows that start on a cache line are a fifth faster.
+    memory = np.zeros(ROWS * LANES + 8)
+    skip = -np.int64(memory.ctypes.data) % 64 // 8
+    w = memory[skip : skip + ROWS * LANES].reshape(ROWS, LANES)
+    # With a constant count the compiler would unroll the short loops, and leave them scalar.
+    lanes = min(table.shape[1], LANES)
+    soonest, latest, stribeck, droops = math.inf, -math.inf, False, False
+    for i in range(lanes):
+        for row in range(DEMAND):
+            w[row, i] = table[row, i]
+        for column in range(4):
+            w[DEMAND + column, i] = inputs[0, column]
+        w[INERTIA, i] += payload
+        w[ANGLE, i], w[SPEED, i] = start_angle, start_speed
+        w[EXTERNAL, i], w[SLIDING, i] = w[OFFSET, i], w[FRICTION, i]
+        soonest, latest = min(soonest, w[DELAY, i]), max(latest, w[DELAY, i])
+        stribeck = stribeck or w[STRIBECK, i] > 0
+        droops = droops or w[DROOP, i] > 0
+        w[STRIBECK, i] = 1 / (w[STRIBECK, i] + 1e-100)
+
+    rows, per_step = len(time), 1 / h
+    pending, sample, step = 1, 0, 0
+    while True:
+        now = step * h
+        while sample < rows and time[sample] <= now + 1e-6 * h:
+            ago, target, counts = now - time[sample], measured[sample], scored[sample]
+            for i in range(lanes):
+                error = counts * (w[ANGLE, i] - ago * w[SPEED, i] - target)
+                w[SQUARES, i] += error * error
+                w[SIZES, i] += abs(error)
+            if len(positions):
+                for i in range(lanes):
+                    positions[sample, i] = w[ANGLE, i] - ago * w[SPEED, i]
+            if len(speeds):
+                for i in range(lanes):
+                    speeds[sample, i] = w[SPEED, i]
+            sample += 1
+        if sample == rows:
+            break
+
+        # Each lane has its own delay. Looking its row up would be a slow gather, so every jump of
+        # the inputs that is under way is added to all lanes, each taking the share that is due.
+        while pending < rows and time[pending] + latest <= now - h:
+            pending += 1
+        row = pending
+        while row < rows and time[row] + soonest < now + h:
+            age = now - time[row]
+            for i in range(lanes):
+                due = (age - w[DELAY, i]) * per_step
+                w[SHARE, i] = _clip(due + 1, 0.0, 1.0) - _clip(due if step else 0.0, 0.0, 1.0)
+            jump = inputs[row, 0] - inputs[row - 1, 0]
+            for i in range(lanes):
+                w[DEMAND, i] += jump * w[SHARE, i]
+            for column in range(1, 4):
+                jump = inputs[row, column] - inputs[row - 1, column]
+                if jump != 0:
+                    for i in range(lanes):
+                        w[DEMAND + column, i] += jump * w[SHARE, i]
+            row += 1
+
+        if gravity != 0:
+            for i in range(lanes):
+                w[EXTERNAL, i] = w[OFFSET, i] - gravity * _sin(w[ANGLE, i])
+        if stribeck:
+            for i in range(lanes):
+                hump = _bell(w[SPEED, i] * w[STRIBECK, i])
+                w[SLIDING, i] = w[FRICTION, i] + (w[BREAKAWAY, i] - w[FRICTION, i]) * hump
+
+        for i in range(lanes):
+            speed, external, limit = w[SPEED, i], w[EXTERNAL, i], w[EFFORT, i]
+            emf = w[ON, i] * w[BACK_EMF, i]
+            control = w[DEMAND, i] - w[KP, i] * w[ANGLE, i] - w[KD, i] * speed
+            request = w[SCALE, i] * _clip(control, -cap, cap) - emf * speed
+            if droops:
+                request /= 1 + w[DROOP, i] * abs(request)
+            motor = _clip(request, -saturation - slope * speed, saturation - slope * speed)
+            motor = _clip(motor, -limit, limit)
+            drive_damping = w[SCALE, i] * w[KD, i] + emf
+            inertia = w[INERTIA, i] + (h * implicit if motor == request else 0.0) * drive_damping
+            momentum = inertia * speed + h * (motor + external)
+            # A joint that turns round within the step passes through rest, and may stick there.
+            at_rest, in_motion = w[BREAKAWAY, i], w[SLIDING, i]
+            dry = at_rest if momentum * speed <= 0 else in_motion
+            load = abs(w[LOAD_MOTOR, i] * motor - w[LOAD_EXTERNAL, i] * external)
+            grip = h * (dry + load)
+            speed = (momentum - _clip(momentum, -grip, grip)) / (inertia + h * w[DAMPING, i])
+            w[SPEED, i] = speed
+            w[ANGLE, i] += h * speed
+        step += 1
+
+    for i in range(lanes):
+        errors[0, i], errors[1, i] = w[SQUARES, i], w[SIZES, i]

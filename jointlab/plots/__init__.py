@@ -1,1 +1,0 @@
-"""The figures of the book and the reports. Each function returns a matplotlib Figure."""

@@ -1,0 +1,1 @@
+"""The plots of a report, in the style that the book shares."""

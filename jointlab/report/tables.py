@@ -1,0 +1,52 @@
+"""The tables of a report."""
+
+import math
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from jointlab.data.parameters import PARAMETERS
+from jointlab.data.result import Estimate
+
+_GREEK = {"tau": "τ", "sigma": "σ", "Delta": "Δ", "kappa": "κ", "omega": "ω", "mu": "μ", "eta": "η"}
+
+
+@dataclass(frozen=True)
+class Listing:
+    """A table whose first row holds the headings. A `detail` is left out of the terminal."""
+
+    rows: Sequence[Sequence[str]]
+    caption: str
+    detail: bool = False
+
+    def __str__(self) -> str:
+        widths = [max(map(len, column)) for column in zip(*self.rows, strict=True)]
+        lines = ("   ".join(map(str.ljust, row, widths)) for row in self.rows)
+        return "\n".join(f"  {line}".rstrip() for line in lines)
+
+
+def parameter_listing(parameters: Mapping[str, Estimate]) -> Listing:
+    """Each estimate to the digits that its interval supports."""
+    rows = [("parameter", "value", "95 % interval", "unit")]
+    for name, estimate in parameters.items():
+        value, low, high = (
+            _rounded(number, estimate.high - estimate.low)
+            for number in (estimate.value, estimate.low, estimate.high)
+        )
+        interval = f"{low} to {high}"
+        if estimate.low == estimate.high:
+            interval = "taken as exact" if estimate.value else "not in the model"
+        symbol = re.sub(
+            "^[a-zD]+", lambda word: _GREEK.get(word[0], word[0]), PARAMETERS[name].symbol
+        )
+        unit = "" if estimate.unit == "1" else estimate.unit
+        rows.append((f"{name} {symbol}".strip(), value, interval, unit))
+    return Listing(rows, "Parameters")
+
+
+def _rounded(number: float, width: float) -> str:
+    if not (number and math.isfinite(number) and 0 < width < math.inf):
+        return f"{number:.5g}"
+    leading = math.floor(math.log10(abs(number)))
+    digits = min(max(leading - math.floor(math.log10(width)) + 2, 2, leading + 1), 7)
+    return f"{number:#.{digits}g}".rstrip(".")

@@ -1,0 +1,4 @@
+import os
+
+# The workers already fill the cores, and idle BLAS threads would spin against them.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

@@ -1,0 +1,90 @@
+"""A fresh Jupyter kernel for each page, which starts at once and says which files it used."""
+
+import contextlib
+import importlib
+import multiprocessing
+import os
+import signal
+import sys
+import tempfile
+from collections.abc import Sequence
+from multiprocessing.connection import Connection
+from pathlib import Path
+from typing import Any
+
+from ipykernel.kernelapp import IPKernelApp
+from jupyter_client import BlockingKernelClient
+from nbval.kernel import RunningKernel
+
+from verify.records import ANY_FILE
+
+_PROCESS_EVENTS = (
+    "subprocess.Popen",
+    "os.system",
+    "os.exec",
+    "os.spawn",
+    "os.posix_spawn",
+    "os.fork",
+    "os.forkpty",
+)
+
+
+def _serve(folder: Path, scratch: Path, preload: Sequence[str], ready: Connection) -> None:
+    os.chdir(folder)
+    for stream in (1, 2):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
+    for name in preload:
+        with contextlib.suppress(ImportError):
+            importlib.import_module(name)
+    app = IPKernelApp.instance(
+        connection_file=str(scratch / "kernel.json"), parent_handle=os.getppid()
+    )
+    app.initialize(["--HistoryManager.enabled=False"])
+    used = os.open(scratch / "used", os.O_WRONLY | os.O_CREAT)
+
+    def audit(event: str, arguments: tuple[Any, ...]) -> None:
+        if event in _PROCESS_EVENTS:
+            os.write(used, f"{ANY_FILE}\0".encode())
+        elif event in ("open", "exec"):
+            # Importing a module runs its code, whether that comes from the source or a cache.
+            name = getattr(arguments[0], "co_filename", arguments[0])
+            if isinstance(name, str | bytes | os.PathLike):
+                os.write(used, os.fsencode(os.path.abspath(name)) + b"\0")
+
+    sys.addaudithook(audit)
+    ready.send(None)
+    app.start()
+
+
+class Kernel(RunningKernel):
+    """On Linux it is forked from a process that has imported `preload`, and has run no page."""
+
+    def __init__(self, folder: Path, preload: Sequence[str]) -> None:
+        context: Any = multiprocessing.get_context(
+            "forkserver" if sys.platform == "linux" else "spawn"
+        )
+        context.set_forkserver_preload([__name__, *preload])
+        self._scratch = tempfile.TemporaryDirectory()
+        scratch, (waiting, ready) = Path(self._scratch.name), context.Pipe()
+        self._process = context.Process(target=_serve, args=(folder, scratch, preload, ready))
+        self._process.start()
+        ready.close()
+        waiting.recv()
+        self.kc = BlockingKernelClient()
+        self.kc.load_connection_file(str(scratch / "kernel.json"))
+        self.kc.start_channels(hb=False)
+        self._ensure_iopub_up()
+
+    def used_files(self) -> set[str]:
+        return set(os.fsdecode(Path(self._scratch.name, "used").read_bytes()).split("\0")[:-1])
+
+    def is_alive(self) -> bool:
+        return bool(self._process.is_alive())
+
+    def interrupt(self) -> None:
+        os.kill(self._process.pid, signal.SIGINT)
+
+    def stop(self) -> None:
+        self.kc.stop_channels()
+        self._process.kill()
+        self._process.join()
