@@ -1,5 +1,5 @@
 .DEFAULT_GOAL := book
-.PHONY: book verify chapter data lint serve lab pdf bench clean help install
+.PHONY: book verify test chapter data lint serve lab pdf bench clean help install
 
 PYTHON ?= python3
 VENV ?= .venv
@@ -10,6 +10,7 @@ BIN := $(VENV)/bin
 # Named after what was installed, so that a change of content, not of date, installs again.
 INSTALLED := $(VENV)/.installed-$(shell cat requirements.txt pyproject.toml | cksum | cut -d' ' -f1)
 VERIFY := $(BIN)/python -m verify --build "$(BUILD)" $(if $(RIG),--rig "$(RIG)")
+PYTEST := $(BIN)/python -m pytest -q -rs -n auto --maxprocesses 4 --dist worksteal
 # In a container the only user may be root, whom JupyterLab refuses unless told.
 ROOT_FLAG = $(if $(filter 0,$(shell id -u)),--allow-root)
 
@@ -18,7 +19,10 @@ book: $(INSTALLED) ## Run the pages that are out of date; write the ledger and t
 
 verify: $(INSTALLED) ## Every page afresh, mutants, strict build, tests. COMPLETE=1: none may be not run
 	$(VERIFY) book --fresh $(if $(COMPLETE),--complete)
-	JOINTLAB_SITE="$(BUILD)/html" $(BIN)/python -m pytest -q -rs -n auto --maxprocesses 4 --dist worksteal
+	JOINTLAB_SITE="$(BUILD)/html" $(PYTEST)
+
+test: $(INSTALLED) ## The quick tests: no browser, install or book build
+	$(PYTEST) -m "not slow" --ignore tests/book --ignore tests/browser
 
 chapter: $(INSTALLED) ## Rerun one chapter: NAME=free-decay [RIG=my.toml]
 	$(if $(NAME),,$(error Name a folder of book/, as in: make chapter NAME=free-decay))
@@ -45,7 +49,7 @@ lab: book ## Open the pages as notebooks in JupyterLab; your changes in notebook
 	$(if $(RIG),JOINTLAB_RIG="$(abspath $(RIG))") $(BIN)/python -m jupyterlab notebooks $(ROOT_FLAG)
 
 pdf: book ## Print the book and the formula sheet (needs Chromium)
-	$(BIN)/python -m verify.pdf "$(BUILD)"
+	$(VERIFY) pdf
 
 bench: $(INSTALLED) ## Measure the speed, memory and accuracy targets
 	$(BIN)/python -m pip install --quiet -c requirements.txt -r benchmarks/requirements.txt
@@ -61,7 +65,7 @@ help: ## List these targets
 	@sed -n 's/^\([a-z]*\):.*## /\1\t/p' Makefile | expand -t 9
 
 $(INSTALLED):
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 is needed: name it with PYTHON=...")'
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: name it with PYTHON=...")'
 	$(PYTHON) -m venv "$(VENV)"
 	$(BIN)/python -m pip install --quiet -r requirements.txt
 	$(BIN)/python -m pip install --quiet --no-deps --no-build-isolation --editable .

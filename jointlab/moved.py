@@ -27,7 +27,7 @@ MOVED = {
     "plots": ["course.figures"],
     "plots.decay": ["report.plots.decay"],
     "plots.identify": ["report.plots.identify"],
-    "plots.style": ["report.plots.style"],
+    "plots.style": ["report.plots.style", "report.plots.palette"],
     "recordings": ["course.recordings"],
     "rig": ["course.rig"],
 }
@@ -46,12 +46,7 @@ class MovedModules:
     def find_spec(self, name: str, *_: object, **__: object) -> ModuleSpec | None:
         if not (homes := _homes(name)):
             return None
-        try:
-            modules = [importlib.import_module(home) for home in homes]
-        except ModuleNotFoundError as error:
-            if error.name in homes:
-                return None
-            raise
+        modules = [importlib.import_module(home) for home in homes]
         return ModuleSpec(name, self, loader_state=modules, is_package=True)  # type: ignore[arg-type]
 
     def create_module(self, spec: ModuleSpec) -> None:

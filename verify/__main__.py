@@ -28,6 +28,7 @@ def _parser() -> argparse.ArgumentParser:
     actions.add_parser("cells", help="write every page's cells to BUILD/cells, for the linter")
     copies = actions.add_parser("notebooks", help="write the built pages as notebooks to work in")
     copies.add_argument("folder", type=Path)
+    actions.add_parser("pdf", help="print the built site, and its formula sheet")
     actions.add_parser("clean", help="remove what builds wrote")
     return parser
 
@@ -85,6 +86,11 @@ def main(argv: list[str] | None = None) -> int:
         elif options.action == "notebooks":
             for kept in write_working_copies(book, options.folder):
                 print(f"Kept your changes in {kept}. Delete it to get the book's version.")
+        elif options.action == "pdf":
+            from verify.pdf.printing import print_site
+
+            for path in print_site(book.build / "html", book.build / "pdf"):
+                print(f"Wrote {path}")
         else:
             clean(book.build)
     except BuildError as error:

@@ -15,6 +15,7 @@ from verify.pages import Page
 
 # A one-chapter site keeps these, since they list whatever was run.
 _LISTS = ("{formula-sheet}", "{notation}", "{all-checks}")
+FEW_PAGES = 3  # no more than this run sooner one by one than by starting workers and preloading
 
 
 class BuildError(Exception):

@@ -2,18 +2,19 @@
 
 import os
 import shutil
-import subprocess
 import sys
 from pathlib import Path
 
+import pytest
 import yaml
 
-from verify.book import Book, BuildError
+from verify.book import FEW_PAGES, Book, BuildError
 from verify.ledger import Ledger
 from verify.pages import Page
 from verify.runs import Runs
 
 _CELL_TIMEOUT = 900  # s
+_CORES = min(os.cpu_count() or 1, 8)
 
 
 def run_pages(book: Book, pages: list[Page]) -> None:
@@ -21,20 +22,25 @@ def run_pages(book: Book, pages: list[Page]) -> None:
     runs = Runs(book)
     for page in pages:
         runs.forget(page)
-    workers = min(len(pages), os.cpu_count() or 1, 8)
-    command = [sys.executable, "-m", "pytest", "-p", "verify.collector", "-q", "--tb=short"]
-    command += ["--nbval-lax", f"--nbval-cell-timeout={_CELL_TIMEOUT}"]
-    command += [f"--rootdir={book.root}", "--disable-warnings"]
-    if workers > 1:
-        command += [f"-n{workers}", "--dist=loadscope", "--no-loadscope-reorder"]
-    # Case studies are the longest, and should not be left to run alone at the end.
-    command += [str(page.path) for page in sorted(pages, key=lambda page: not page.recordings)]
-    environment = os.environ | book.environment
-    environment["OPENBLAS_NUM_THREADS"] = "1"  # the workers already fill the cores
-    environment["MPLBACKEND"] = "module://matplotlib_inline.backend_inline"  # as in any notebook
+    options = ["-p", "verify.collector", "-p", "nbval.plugin", "-q", "--tb=short", "--nbval-lax"]
+    options += [f"--nbval-cell-timeout={_CELL_TIMEOUT}", f"--rootdir={book.root}"]
+    options += ["--disable-plugin-autoload", "--disable-warnings"]
+    if len(pages) > FEW_PAGES:
+        options += [
+            "-p",
+            "xdist.plugin",
+            f"-n{_CORES}",
+            "--dist=loadscope",
+            "--no-loadscope-reorder",
+        ]
+    # Case studies are the longest and cards the shortest. None should run alone at the end.
+    ordered = sorted(pages, key=lambda page: (page.is_card, not page.recordings))
+    os.environ.update(book.environment)
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # the workers already fill the cores
+    os.environ["MPLBACKEND"] = "module://matplotlib_inline.backend_inline"  # as in any notebook
     # Kernels start in the page's folder, and must import the very sources that key their runs.
-    environment["PYTHONPATH"] = os.pathsep.join(map(os.path.abspath, sys.path))
-    subprocess.run(command, cwd=book.root, env=environment)
+    os.environ["PYTHONPATH"] = os.pathsep.join(map(os.path.abspath, sys.path))
+    pytest.main([*options, *(str(page.path) for page in ordered)])
 
 
 def build_site(book: Book, **overrides: object) -> None:
@@ -59,6 +65,7 @@ def build_site(book: Book, **overrides: object) -> None:
         warningiserror=True,
         keep_going=True,
         quiet=True,
+        jobs=_CORES,
     )
     if failed:
         _remove(book.build / "html")

@@ -12,7 +12,7 @@ from nbformat import NotebookNode, from_dict
 from nbformat.v4 import new_code_cell
 from nbval.plugin import IPyNbCell, IPyNbFile, NbCellError
 
-from verify.book import Book
+from verify.book import FEW_PAGES, Book
 from verify.kernel import Kernel
 from verify.pages import Page
 from verify.records import attached
@@ -55,7 +55,8 @@ class PageFile(IPyNbFile):
             yield item
 
     def setup(self) -> None:
-        self.kernel = Kernel(self.path.parent, self.runs.book.settings.get("preload", []))
+        preload = self.runs.book.settings.get("preload", [])
+        self.kernel = Kernel(self.path.parent, preload if len(self.config.args) > FEW_PAGES else [])
 
     def teardown(self) -> None:
         super().teardown()

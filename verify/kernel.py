@@ -1,7 +1,5 @@
 """A fresh Jupyter kernel for each page, which starts at once and says which files it used."""
 
-import contextlib
-import importlib
 import multiprocessing
 import os
 import signal
@@ -18,32 +16,20 @@ from nbval.kernel import RunningKernel
 
 from verify.records import ANY_FILE
 
-_PROCESS_EVENTS = (
-    "subprocess.Popen",
-    "os.system",
-    "os.exec",
-    "os.spawn",
-    "os.posix_spawn",
-    "os.fork",
-    "os.forkpty",
-)
+_STARTS_PROCESS = {"subprocess.Popen", "os.system", "os.exec", "os.spawn", "os.posix_spawn"}
+_STARTS_PROCESS |= {"os.fork", "os.forkpty"}
 
 
-def _serve(folder: Path, scratch: Path, preload: Sequence[str], ready: Connection) -> None:
+def _serve(folder: Path, scratch: Path, ready: Connection) -> None:
     os.chdir(folder)
     for stream in (1, 2):
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
-    for name in preload:
-        with contextlib.suppress(ImportError):
-            importlib.import_module(name)
-    app = IPKernelApp.instance(
-        connection_file=str(scratch / "kernel.json"), parent_handle=os.getppid()
-    )
-    app.initialize(["--HistoryManager.enabled=False"])
+    app = IPKernelApp.instance(parent_handle=os.getppid() if os.name == "posix" else 0)
+    app.initialize(["-f", str(scratch / "kernel.json"), "--HistoryManager.enabled=False"])
     used = os.open(scratch / "used", os.O_WRONLY | os.O_CREAT)
 
     def audit(event: str, arguments: tuple[Any, ...]) -> None:
-        if event in _PROCESS_EVENTS:
+        if event in _STARTS_PROCESS:
             os.write(used, f"{ANY_FILE}\0".encode())
         elif event in ("open", "exec"):
             # Importing a module runs its code, whether that comes from the source or a cache.
@@ -60,13 +46,12 @@ class Kernel(RunningKernel):
     """On Linux it is forked from a process that has imported `preload`, and has run no page."""
 
     def __init__(self, folder: Path, preload: Sequence[str]) -> None:
-        context: Any = multiprocessing.get_context(
-            "forkserver" if sys.platform == "linux" else "spawn"
-        )
+        method = "forkserver" if sys.platform == "linux" else "spawn"
+        context: Any = multiprocessing.get_context(method)
         context.set_forkserver_preload([__name__, *preload])
         self._scratch = tempfile.TemporaryDirectory()
         scratch, (waiting, ready) = Path(self._scratch.name), context.Pipe()
-        self._process = context.Process(target=_serve, args=(folder, scratch, preload, ready))
+        self._process = context.Process(target=_serve, args=(folder, scratch, ready))
         self._process.start()
         ready.close()
         waiting.recv()

@@ -129,14 +129,9 @@ class Ledger:
             }
             for card in self.cards
         ]
-        checks = [
-            {
-                name: value
-                for name, value in asdict(check).items()
-                if name not in ("caught", "latex")
-            }
-            for check in self.checks
-        ]
+        checks = [asdict(check) for check in self.checks]
+        for check in checks:
+            del check["caught"], check["latex"]
         content = {"format": FORMAT, "versions": versions(), "cards": cards, "checks": checks}
         text = json.dumps(content, indent=1, ensure_ascii=False, allow_nan=False)
         (self.book.build / "checks.json").write_text(text + "\n", encoding="utf-8")

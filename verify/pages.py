@@ -3,7 +3,7 @@
 import ast
 import re
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 from myst_nb.core.read import is_myst_markdown_notebook, read_myst_markdown_notebook
@@ -13,6 +13,7 @@ from verify.records import NOT_RUN, Check
 
 # Any other tag might tell nbval to skip a cell or to forgive its exception.
 _TAGS = ("hide-input", "hide-cell", "remove-input", "remove-cell")
+_parsed = cache(read_myst_markdown_notebook)  # the build and Sphinx each read every page
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,7 @@ class Page:
 
     @cached_property
     def notebook(self) -> NotebookNode:
-        return read_myst_markdown_notebook(self.text, add_source_map=True)
+        return _parsed(self.text, add_source_map=True)
 
     @property
     def title(self) -> str:

@@ -44,6 +44,12 @@ def _files(path: Path) -> list[Path]:
     return sorted(one for one in found if one.is_file())
 
 
+@cache
+def _installed() -> str:
+    versions = {f"{one.name}=={one.version}" for one in importlib.metadata.distributions()}
+    return _digest(sys.version, *sorted(versions))
+
+
 def _package_folder(name: str) -> Path:
     spec = importlib.util.find_spec(name)
     if spec is None or spec.origin is None:
@@ -60,8 +66,7 @@ class Runs:
         self._content = cache(_content)
         self._key = cache(self._key_of)
         self._sources = [file for folder in self._packages for file in _files(folder)]
-        installed = {f"{one.name}=={one.version}" for one in importlib.metadata.distributions()}
-        self._machine = _digest(sys.version, *sorted(installed), *map(self._name, self._packages))
+        self._machine = _digest(_installed(), *map(self._name, self._packages))
 
     def _name(self, path: Path) -> str:
         """Relative where it can be, so that the book's folder may move."""
@@ -71,11 +76,9 @@ class Runs:
     def _key_of(self, page: Page) -> str:
         """What a page depends on whatever it does. Compiled code may open files unseen."""
         recordings = filter(None, map(self.book.inputs.find_recording, page.recordings))
-        beside = (one for one in page.path.parent.iterdir() if one.is_file())
+        beside = sorted(set(page.path.parent.glob("*")) - {page.path.with_name("sources.toml")})
         inputs = [file for path in recordings for file in _files(path)]
-        inputs += sorted(
-            one for one in beside if one.suffix != ".md" and one.name != "sources.toml"
-        )
+        inputs += [one for one in beside if one.is_file() and one.suffix != ".md"]
         inputs += [self.book.rig] if self.book.rig else []
         return _digest(self._machine, page.text, *(one.name + self._content(one) for one in inputs))
 
@@ -89,10 +92,7 @@ class Runs:
         """Of the files that a kernel used, those that an author can change; and the checker's."""
         files = {Path(name).resolve() for name in used - {ANY_FILE}}
         files |= set(self._sources) if ANY_FILE in used else set()
-        ours = [
-            module for name, module in sys.modules.items() if name.partition(".")[0] == "verify"
-        ]
-        files |= {Path(str(module.__file__)).resolve() for module in ours}
+        files |= set(self._packages[0].glob("*.py"))
         # A new package would be imported in place of the module of that name.
         files |= {file.with_suffix("") / "__init__.py" for file in files if file.suffix == ".py"}
         installed, build = Path(sys.prefix).resolve(), self.book.build.resolve()

@@ -1,17 +1,16 @@
 """The fit of a free swing, from a file, a DataFrame or arrays."""
 
 import dataclasses
-import functools
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from jointlab.data.decay import DecayResult, Restoring
-from jointlab.data.errors import InputError, naming
-from jointlab.data.notices import Notice, has_code
-from jointlab.data.recording import Recording
+from jointlab.data import DecayResult, InputError, Notice, Recording, naming
+from jointlab.data.decay import Restoring
+from jointlab.data.notices import has_code
 from jointlab.fit.decay import fit_recording
 from jointlab.readers.files import TableSource
 from jointlab.readers.recording import read_recording
@@ -54,12 +53,8 @@ def fit_decay(
     pivot (m) turns the rates into torques. Input that cannot be fitted raises `InputError`.
     """
     columns: dict[str, Any] = {"time": time, "angle": angle, "rate": rate, "xy": xy}
-    units: dict[str, Any] = {
-        "time_unit": time_unit,
-        "angle_unit": angle_unit,
-        "counts_per_turn": counts_per_turn,
-        "sample_rate": sample_rate,
-    }
+    units: dict[str, Any] = {"time_unit": time_unit, "angle_unit": angle_unit}
+    units |= {"counts_per_turn": counts_per_turn, "sample_rate": sample_rate}
     if isinstance(source, Recording):
         if given := [name for name, value in (columns | units).items() if value is not None]:
             raise InputError(f"A Recording is in s and rad already. Leave out {given[0]}.")
@@ -70,17 +65,8 @@ def fit_decay(
         elif arrays := [n for n in ("time", "angle", "rate") if np.ndim(columns[n])]:
             raise InputError(f"With a table, {arrays[0]} names a column. Give its heading.")
         recording = read_recording(source, **columns, **units)
-    fit = functools.partial(
-        fit_recording,
-        restoring=restoring,
-        model=model,
-        start=start,
-        stop=stop,
-        inertia=inertia,
-        stiffness=stiffness,
-        mass=mass,
-        distance=distance,
-    )
+    scale: dict[str, Any] = dict(inertia=inertia, stiffness=stiffness, mass=mass, distance=distance)
+    fit = partial(fit_recording, restoring=restoring, model=model, start=start, stop=stop, **scale)
     with naming(source):
         if recording.other_scale is None or restoring != "gravity":
             return fit(recording)

@@ -1,15 +1,13 @@
 """The fit of a driven joint, from files, DataFrames or arrays."""
 
-import dataclasses
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from jointlab.data.errors import InputError, naming
-from jointlab.data.identification import Identification
-from jointlab.data.servo import JointLog
+from jointlab.data import Identification, InputError, JointLog, naming
 from jointlab.fit.identify import identify_logs
 from jointlab.readers.files import TableSource, is_file
 from jointlab.readers.log import read_log
@@ -56,28 +54,20 @@ def identify(
     The same `seed` gives the same result. `progress` is called with the share done and the stage.
     Input that cannot be fitted raises `InputError`.
     """
+    gains: dict[str, Any] = {"kp": kp, "kd": kd}
+    units: dict[str, Any] = {"time_unit": time_unit, "angle_unit": angle_unit}
+    units |= {"counts_per_turn": counts_per_turn, "sample_rate": sample_rate}
 
     def read(source: LogSource, label: str) -> JointLog:
         if isinstance(source, JointLog):
-            gains = {"kp": kp, "kd": kd}
-            missing: dict[str, Any] = {k: v for k, v in gains.items() if getattr(source, k) is None}
-            return dataclasses.replace(source, **missing)
+            missing = {k: v for k, v in gains.items() if getattr(source, k) is None}
+            return replace(source, **missing)
         name = os.fspath(source) if is_file(source) else label
         with naming(name):
-            log = read_log(
-                source,
-                columns=columns,
-                kp=kp,
-                kd=kd,
-                time_unit=time_unit,
-                angle_unit=angle_unit,
-                counts_per_turn=counts_per_turn,
-                sample_rate=sample_rate,
-            )
-        return dataclasses.replace(log, name=name)
+            return replace(read_log(source, columns=columns, **gains, **units), name=name)
 
     fitted, held_out = _listed(logs), _listed(validate)
-    # `*.csv --validate last.csv` names one file twice.
+    # A wildcard for the logs often matches the validation log too.
     unseen = [log for log in fitted if not any(_same(log, other) for other in held_out)]
     if fitted and not unseen:
         raise InputError("Every log is also a validation log, which is never fitted. Add others.")

@@ -6,8 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from jointlab.data.errors import InputError, naming
-from jointlab.data.notices import Notice
+from jointlab.data import InputError, Notice, naming
 from jointlab.fit import load_cell
 from jointlab.models.motor_fit import MotorFit
 from jointlab.readers.files import TableSource, is_file, read_table

@@ -5,9 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from jointlab.data.errors import InputError, naming
-from jointlab.data.notices import Notice
-from jointlab.data.servo import JointLog
+from jointlab.data import InputError, JointLog, Notice, naming
 from jointlab.data.signals import looks_like_degrees
 from jointlab.fit import ramp
 from jointlab.models.motor_fit import MotorFit
@@ -47,17 +45,17 @@ def fit_ramp(
     if it fits better. A joint that really sticks is fitted until it first stops, with a warning.
     """
     known = {"inertia": inertia, "damping": damping, "width": width, "guess": guess}
-    units = {"time_unit": time_unit, "angle_unit": angle_unit}
-    scales = {"counts_per_turn": counts_per_turn, "sample_rate": sample_rate}
+    units: dict[str, Any] = {"time_unit": time_unit, "angle_unit": angle_unit}
+    units |= {"counts_per_turn": counts_per_turn, "sample_rate": sample_rate}
     if np.ndim(command) or np.ndim(angle) or source is None:
         time = source if time is None else time
-        if all(value is None for value in (units | scales).values()):
+        if all(value is None for value in units.values()):
             return ramp.fit_ramp(time, command, angle, **known)
         samples = {"time": time, "command": command, "angle": angle}
         source = {name: values for name, values in samples.items() if values is not None}
         time = command = angle = None
     with naming(source):
-        log = _read(source, {"time": time, "torque": command, "position": angle}, units | scales)
+        log = _read(source, {"time": time, "torque": command, "position": angle}, units)
         fit = ramp.fit_ramp(log.time, np.asarray(log.torque), log.position, **known)
     warnings, travel = fit.warnings, np.ptp(log.position)
     is_told = log.unit_is_known or angle_unit or counts_per_turn

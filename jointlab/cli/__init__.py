@@ -12,7 +12,7 @@ from importlib import metadata
 
 from jointlab.cli import commands
 from jointlab.cli.messages import BAD_INPUT, complain
-from jointlab.data.errors import InputError
+from jointlab.data import InputError
 
 _INTERRUPTED = 130
 

@@ -7,9 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from jointlab.cli.messages import with_flags
-from jointlab.data.result import Result
-from jointlab.readers.angles import ANGLE_UNITS
-from jointlab.readers.clock import TIME_UNITS
+from jointlab.data import Result
+from jointlab.data.constants import ANGLE_UNITS, TIME_UNITS
 from jointlab.report.summary import Report
 
 

@@ -4,7 +4,7 @@ import argparse
 import re
 import sys
 
-from jointlab.data.errors import InputError
+from jointlab.data import InputError
 
 BAD_INPUT = 2
 # `angle_unit`, `angle_unit='deg'` or `columns['kp']`

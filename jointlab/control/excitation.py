@@ -7,9 +7,7 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 
-from jointlab.data.arrays import Array
-from jointlab.data.errors import require
-from jointlab.data.trajectory import Trajectory
+from jointlab.data import Array, Trajectory, require
 
 COMMAND_RATE = 50.0  # Hz
 

@@ -10,8 +10,7 @@ import numpy as np
 import sympy as sp
 
 from jointlab.control.spring import VirtualSpring
-from jointlab.data.arrays import Array
-from jointlab.data.errors import InputError, require
+from jointlab.data import Array, InputError, require
 from jointlab.data.sprung_joint import SprungJoint
 from jointlab.models.motor import Motor
 

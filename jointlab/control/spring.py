@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from jointlab.data.parameters import Physical
+from jointlab.data import Physical
 from jointlab.models.motor import Compensation
 
 

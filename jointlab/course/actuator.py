@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 from math import hypot
 
-from jointlab.data.constants import GRAVITY
-from jointlab.data.parameters import Physical
+from jointlab.data import GRAVITY, Physical
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ import numpy as np
 from jointlab.course.bench.pendulum import swing
 from jointlab.course.bench.sensor import measure
 from jointlab.course.rig import Rig
-from jointlab.data.errors import InputError, naming
+from jointlab.data import InputError, naming, writing
 from jointlab.formulas.free_decay import coulomb_decay, damping_from_decay, decay_rate
 from jointlab.formulas.pendulum import gravity_stiffness
 from jointlab.readers.files import read_bytes
@@ -66,7 +66,7 @@ def write_assignment(
     """
     _check(students, release_deg, noise_deg)
     key = folder / "answer-key.csv"
-    try:
+    with writing(folder):
         if folder.exists() and any(folder.iterdir()):
             raise InputError(f"{folder}: It already holds files. Name a new or empty folder.")
         (folder / "recordings").mkdir(parents=True)
@@ -83,10 +83,6 @@ def write_assignment(
             writer = csv.DictWriter(stream, list(rows[0]))
             writer.writeheader()
             writer.writerows(rows)
-    except OSError as error:
-        raise InputError(
-            f"{folder}: It cannot be written ({error.strerror}). Name another folder."
-        ) from None
     return key
 
 

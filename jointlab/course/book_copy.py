@@ -4,7 +4,7 @@ import importlib.util
 import shutil
 from pathlib import Path
 
-from jointlab.data.errors import InputError
+from jointlab.data import InputError, writing
 
 _PACKAGES = ("jointlab", "verify")
 # A wheel carries these in jointlab_book/: see force-include in pyproject.toml.
@@ -32,7 +32,7 @@ def write_copy(folder: Path) -> bool:
     originals = [home / name for name in _PACKAGES] + [data / name for name in _SOURCES]
     if any(folder.resolve().is_relative_to(original) for original in originals):
         raise InputError(f"{folder} is inside the sources to be copied. Name a folder elsewhere.")
-    try:
+    with writing(folder):
         folder.mkdir(parents=True, exist_ok=True)
         for original in originals:
             if original.is_dir():
@@ -41,6 +41,4 @@ def write_copy(folder: Path) -> bool:
             else:
                 shutil.copyfile(original, folder / original.name)
         (folder / _MARKER).touch()
-    except OSError as error:
-        raise InputError(f"{folder}: cannot write there ({error}). Name another folder.") from None
     return True

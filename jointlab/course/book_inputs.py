@@ -4,7 +4,7 @@ from pathlib import Path
 
 from jointlab.course.recordings import find_recording, recordings_folder
 from jointlab.course.rig import Rig, load_rig
-from jointlab.data.errors import InputError
+from jointlab.data import InputError
 from jointlab.formulas.free_decay import coulomb_decay, decay_rate, return_map
 
 __all__ = ["check_rig", "find_recording", "recordings_folder"]

@@ -7,11 +7,7 @@ import numpy as np
 from jointlab.course.bench.exact_swing import ExactSwing
 from jointlab.course.bench.sensor import measure
 from jointlab.course.rig import Rig
-from jointlab.data.arrays import Array
-from jointlab.data.decay import DecayResult
-from jointlab.data.peaks import Peaks
-from jointlab.data.recording import Recording
-from jointlab.data.result import Estimate
+from jointlab.data import Array, DecayResult, Estimate, Peaks, Recording
 from jointlab.fit.decay.model import swing_angle
 from jointlab.fit.peaks import turning_points
 from jointlab.formulas.bench import encoder_noise

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from jointlab.data.parameters import Physical
+from jointlab.data import Physical
 
 
 @dataclass(frozen=True)

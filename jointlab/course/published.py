@@ -8,10 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from jointlab.data.arrays import Array
-from jointlab.data.identification import Trace
-from jointlab.data.parameters import Joint
-from jointlab.data.servo import JointLog
+from jointlab.data import Array, Joint, JointLog, Trace
 from jointlab.fit.identify.search import evolve
 from jointlab.fit.identify.simulator import Candidates, Run, for_each, population_motion, simulate
 from jointlab.formulas.identification import fit_objective, huber_loss, log_scaling, position_rmse

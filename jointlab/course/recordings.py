@@ -5,7 +5,7 @@ import tomllib
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from jointlab.data.errors import InputError
+from jointlab.data import InputError
 
 _RAW_FILES = "https://raw.githubusercontent.com"
 
@@ -27,15 +27,7 @@ def sources() -> list[Source]:
     """Every recording that the book uses."""
     registry = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
     return [
-        Source(
-            name=f"{folder}/{PurePosixPath(path).name}",
-            repository=entry["repository"],
-            commit=entry["commit"],
-            path=path,
-            sha256=sha256,
-            licence=entry["licence"],
-            credit=entry["credit"],
-        )
+        Source(name=f"{folder}/{PurePosixPath(path).name}", path=path, **entry | {"sha256": sha256})
         for folder, entry in registry.items()
         for path, sha256 in entry["sha256"].items()
     ]

@@ -8,8 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from jointlab.course.pendulum import Pendulum
-from jointlab.data.constants import GRAVITY
-from jointlab.data.errors import InputError
+from jointlab.data import GRAVITY, InputError, naming
 from jointlab.formulas.pendulum import gravity_stiffness, pivot_inertia
 
 _MUJOCO_STEP = 0.002  # s
@@ -81,11 +80,9 @@ def load_rig(path: str | Path | None = None) -> Rig:
     path = path or os.environ.get("JOINTLAB_RIG")
     if not path:
         return Rig()
-    try:
+    with naming(path):
         rig = Rig(**_parts(Path(path)))
         _refuse_what_cannot_swing(rig)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
     return rig
 
 

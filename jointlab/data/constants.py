@@ -1,7 +1,9 @@
-"""Gravity, and the hardest constraint that MuJoCo allows, which comes nearest to true sticking."""
+"""Constants that several layers share."""
 
 GRAVITY = 9.81  # m/s²
 
-# The constraint holds this share of a load, and the rest makes a stuck joint creep.
+TIME_UNITS, ANGLE_UNITS = ("s", "ms", "us", "ns"), ("rad", "deg")  # that a caller may name
+
+# The hardest constraint in MuJoCo holds this share of a load. The rest makes a joint creep.
 IMPEDANCE = 0.9999
 SOLIMP = f"{IMPEDANCE} {IMPEDANCE} 0.001"

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-from numpy.typing import NDArray
 
 from jointlab.data.arrays import Array
 from jointlab.data.peaks import Peaks
@@ -104,10 +103,3 @@ class DecayResult(Result):
     peaks: Peaks
     fitted_peaks: Peaks
     fits_well: bool
-
-
-def successive(peaks: Peaks) -> NDArray[np.bool_]:
-    """For each peak but the last: whether the next is one half-swing on, across the centre."""
-    beats = np.diff(peaks.time)
-    usual = np.median(beats) if len(beats) else 0
-    return (peaks.angle[1:] * peaks.angle[:-1] < 0) & (beats < 2.5 * usual)

@@ -8,7 +8,13 @@ import os
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from numbers import Real
+from pathlib import Path
 from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from jointlab.data.arrays import Array
 
 Bound = Literal["positive", "not negative", "finite"]
 _LEAST = {"positive": math.ulp(0.0), "not negative": 0.0, "finite": -math.inf}
@@ -40,6 +46,18 @@ def require_choice(choices: Collection[str], **given: str | None) -> None:
             raise InputError(f"`{name}` cannot be {value!r}. Choose from {', '.join(choices)}.")
 
 
+def finite_samples(name: str, values: ArrayLike) -> Array:
+    """`values` as an array of floats, refused if any is missing or is no number."""
+    try:
+        samples = np.asarray(values, dtype=float)
+    except (TypeError, ValueError):
+        raise InputError(f"The {name} is not an array of numbers: give one a sample.") from None
+    if not np.isfinite(samples).all():
+        row = np.argwhere(~np.isfinite(np.atleast_1d(samples)))[0, 0] + 1
+        raise InputError(f"The {name} is missing or infinite in row {row}: remove that row.")
+    return samples
+
+
 @contextmanager
 def naming(source: object) -> Iterator[None]:
     """Put the file's name, once, before the message of any InputError raised inside."""
@@ -49,3 +67,15 @@ def naming(source: object) -> Iterator[None]:
         if not isinstance(source, str | os.PathLike) or str(error).startswith(f"{source}: "):
             raise
         raise InputError(f"{source}: {error}") from None
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """Turn a failure to write at or below `path` into an InputError."""
+    try:
+        yield
+    except OSError as error:
+        where, cause = error.filename or path, error.strerror or error
+        raise InputError(
+            f"{where}: It cannot be written ({cause}). Choose another place."
+        ) from None

@@ -1,6 +1,7 @@
 """The parameter table, and the driven joint that holds a value for each of its terms."""
 
 import math
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal, get_args
@@ -33,7 +34,7 @@ class Parameter:
     @property
     def linear_unit(self) -> str:
         """The unit on a linear axis."""
-        return self.unit.replace("N·m", "N").replace("kg·m²", "kg").replace("rad", "m")
+        return re.sub(r"\(N·m\)|N·m", "N", self.unit).replace("kg·m²", "kg").replace("rad", "m")
 
 
 _SLOW = "Add slow motions of small amplitude, with stops and reversals."
@@ -104,9 +105,10 @@ PARAMETERS = {
         lost="The constant torque of {:.4g} N·m: apply it yourself if it is real.",
     ),
     "effort_limit": Parameter(
-        "N·m", torque_power=1, threshold=True, optional=True, names={"isaaclab": "effort_limit"},
+        "N·m", "tau_max", torque_power=1, threshold=True, optional=True,
         search=lambda s: logarithmic(s.weakest, s.strongest, min(s.effort_limit, s.torque)),
         remedy="Add logs that drive the joint into its limit, or do not fit it.",
+        names={"isaaclab": "effort_limit"},
     ),
     "droop": Parameter(
         "1/(N·m)", "c_droop", search=lambda s: from_zero(3 / s.torque, span=10), torque_power=-1,
@@ -119,8 +121,8 @@ PARAMETERS = {
     ),
     # Given, and never fitted.
     "gravity_torque": Parameter("N·m", bound="finite"),
-    "saturation_effort": Parameter("N·m", bound="positive"),
-    "velocity_limit": Parameter("rad/s", bound="positive"),
+    "saturation_effort": Parameter("N·m", "tau_stall", "positive"),
+    "velocity_limit": Parameter("rad/s", "omega_0", "positive"),
     "duty_gain": Parameter("1/rad", bound="positive"),
     "time_step": Parameter("s", bound="positive"),
     "load": Parameter("N·m", bound="finite"),

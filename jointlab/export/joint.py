@@ -10,10 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from jointlab.data.constants import GRAVITY
+from jointlab.data import GRAVITY, PARAMETERS, Identification, Joint
 from jointlab.data.errors import InputError, require, require_choice
-from jointlab.data.identification import Identification
-from jointlab.data.parameters import PARAMETERS, Joint
 from jointlab.export.mjcf import element, hard_friction, inertial, one_joint
 
 _COMMENT_WIDTH = 71  # 80 columns with the marks that open and close an XML comment
@@ -68,10 +66,8 @@ def export_joint(
     return writers[format](fitted, _drive(fitted, kp, kd or 0.0), name)
 
 
-def _first(*candidates: object) -> float | None:
-    return next(
-        (float(np.ravel(np.asarray(one))[0]) for one in candidates if one is not None), None
-    )
+def _first(given: float | None, logged: Any) -> float | None:
+    return given if given is not None or logged is None else float(np.ravel(logged)[0])
 
 
 def _drive(joint: Joint, kp: float | None, kd: float) -> _Drive:

@@ -1,8 +1,6 @@
 """A fitted free swing as a model for a simulator."""
 
-from jointlab.data.decay import DecayResult
-from jointlab.data.errors import InputError
-from jointlab.data.parameters import Joint
+from jointlab.data import DecayResult, InputError, Joint
 from jointlab.export.joint import Export, export_joint, rounded, stand_in, with_comment
 from jointlab.export.mjcf import element
 

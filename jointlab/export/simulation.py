@@ -10,29 +10,22 @@ import mujoco
 import numpy as np
 import sympy as sp
 
+from jointlab.data import PARAMETERS, InputError, Joint, JointLog, Trace
 from jointlab.data.constants import IMPEDANCE
-from jointlab.data.errors import InputError
-from jointlab.data.identification import Trace
-from jointlab.data.parameters import PARAMETERS, Joint
-from jointlab.data.servo import JointLog
-from jointlab.formulas import Formula
+from jointlab.formulas import Formula, real_joints
 from jointlab.formulas.actuator import pd_law, torque_envelope
-from jointlab.formulas.real_joints import (
-    ADDED_FRICTION,
-    stribeck_curve,
-    torque_droop,
-    voltage_servo,
-)
 
 _ONE_AXIS = (mujoco.mjtJoint.mjJNT_HINGE, mujoco.mjtJoint.mjJNT_SLIDE)
 
 
 class _Command(NamedTuple):
-    angle: float = 0.0
-    kp: float = 0.0
-    kd: float = 0.0
-    speed: float = 0.0
-    feedforward: float = 0.0
+    """Named as on the card of the PD law."""
+
+    theta_d: float = 0.0
+    K_p: float = 0.0
+    K_d: float = 0.0
+    theta_d_dot: float = 0.0
+    u_ff: float = 0.0
 
 
 @cache
@@ -101,7 +94,7 @@ class FittedJoint:
         """Ask for a `torque` in N·m, held until the next command."""
         if self._joint.duty_gain is not None:
             raise InputError("A voltage-driven servo takes no torque command: use set_target.")
-        self._send(self._data.time, _Command(feedforward=torque))
+        self._send(self._data.time, _Command(u_ff=torque))
 
     def switch_off(self) -> None:
         """Let the joint coast, with no drive and no back emf, until the next command."""
@@ -185,32 +178,18 @@ class FittedJoint:
 
     def _torque(self, command: _Command, angle: float, speed: float) -> tuple[float, float]:
         joint = self._joint
+        values = self._symbols | command._asdict() | {"theta": angle, "theta_dot": speed}
         if joint.duty_gain is None:
-            slope = joint.gain_scale * command.kd
-            request = joint.gain_scale * _law(pd_law, "u")(
-                K_p=command.kp,
-                K_d=command.kd,
-                theta_d=command.angle,
-                theta=angle,
-                theta_d_dot=command.speed,
-                theta_dot=speed,
-                u_ff=command.feedforward,
-            )
+            slope = joint.gain_scale * command.K_d
+            request = joint.gain_scale * _law(pd_law, "u")(**values)
         else:
             slope = joint.back_emf
-            duty = _law(voltage_servo, "duty")(
-                G_duty=joint.duty_gain * command.kp, theta_d=command.angle, theta=angle
-            )
+            values["G_duty"] = joint.duty_gain * command.K_p
+            duty = _law(real_joints.voltage_servo, "duty")(**values)
             request = joint.stall_torque * duty - joint.back_emf * speed
-        request = _law(torque_droop, "u")(u_ideal=request, c_droop=joint.droop)
+        request = _law(real_joints.torque_droop, "u")(u_ideal=request, **values)
         if math.isfinite(joint.saturation_effort):
-            torque = _law(torque_envelope, "tau")(
-                u=request,
-                theta_dot=speed,
-                tau_max=joint.effort_limit,
-                tau_stall=joint.saturation_effort,
-                omega_0=joint.velocity_limit,
-            )
+            torque = _law(torque_envelope, "tau")(u=request, **values)
         else:
             torque = max(-joint.effort_limit, min(request, joint.effort_limit))
         return torque, slope if torque == request else 0.0
@@ -218,7 +197,7 @@ class FittedJoint:
     def _dry_friction(self, speed: float, motor: float, external: float) -> float:
         joint, model = self._joint, self._model
         values = self._symbols | {"theta_dot": speed, "u": motor, "tau_e": external}
-        load = sum(_law(*term)(**values) for term in ADDED_FRICTION)
+        load = sum(_law(*term)(**values) for term in real_joints.ADDED_FRICTION)
         holding = joint.breakaway + load
         per_torque = model.opt.timestep * model.dof_invweight0.item(self._dof)
         creeping = abs(speed) < 2 * (1 - IMPEDANCE) * holding * per_torque
@@ -227,7 +206,7 @@ class FittedJoint:
             return holding
         if not joint.stribeck_speed:
             return joint.friction + load
-        return load + _law(stribeck_curve, "tau_dry")(**values)
+        return load + _law(real_joints.stribeck_curve, "tau_dry")(**values)
 
 
 def _commands_of(log: JointLog) -> list[_Command | None]:

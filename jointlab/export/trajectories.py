@@ -1,13 +1,13 @@
 """Trajectories as CSV files, for a robot to play."""
 
 from collections.abc import Sequence
+from contextlib import ExitStack
 from os import PathLike
 from pathlib import Path
 
 import numpy as np
 
-from jointlab.data.errors import InputError
-from jointlab.data.trajectory import Trajectory
+from jointlab.data import InputError, Trajectory, writing
 
 
 def write_trajectories(
@@ -21,8 +21,7 @@ def write_trajectories(
     contents = {folder / f"{one.name}.csv": _csv(one) for one in trajectories}
     if len(contents) < len(trajectories):
         raise InputError("Two trajectories share a name, and so a file. Rename one.")
-    written: list[Path] = []
-    try:
+    with writing(folder), ExitStack() as undo:
         for path, content in contents.items():
             if path.exists() and not (path.is_file() and path.read_bytes() == content):
                 raise InputError(
@@ -33,15 +32,9 @@ def write_trajectories(
         for path, content in contents.items():
             if not path.exists():
                 with path.open("xb") as file:
-                    written.append(path)
+                    undo.callback(path.unlink)  # cut short, it would stop the joint in mid-move
                     file.write(content)
-    except OSError as error:
-        for path in written:  # a file cut short would stop the joint in mid-move
-            path.unlink()
-        raise InputError(
-            f"{error.filename or folder}: cannot be written ({error.strerror}). "
-            "Choose a folder that you can write to."
-        ) from None
+        undo.pop_all()
     return list(contents)
 
 

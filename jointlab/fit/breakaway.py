@@ -1,30 +1,15 @@
-"""What the ramp fit and the load-cell fit share: checked samples, and named unknowns."""
+"""What the ramp fit and the load-cell fit share: named unknowns, and the breakaway's interval."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from jointlab.data.arrays import Array
-from jointlab.data.errors import InputError
-from jointlab.data.result import Estimate
+from jointlab.data import Array, Estimate
 from jointlab.fit import intervals
 from jointlab.fit.least_squares import minimise
 
 UNSEEN = "The breakaway cannot be seen"
-
-
-def finite_samples(name: str, values: ArrayLike) -> Array:
-    """`values` as an array of floats, refused if any is missing or is no number."""
-    try:
-        samples = np.asarray(values, dtype=float)
-    except (TypeError, ValueError):
-        raise InputError(f"The {name} is not an array of numbers: give one a sample.") from None
-    if not np.isfinite(samples).all():
-        row = np.argwhere(~np.isfinite(np.atleast_1d(samples)))[0, 0] + 1
-        raise InputError(f"The {name} is missing or infinite in row {row}: remove that row.")
-    return samples
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,9 +10,7 @@ from collections.abc import Iterable
 import numpy as np
 from scipy.special import stdtrit
 
-from jointlab.data.arrays import Array
-from jointlab.data.parameters import PARAMETERS
-from jointlab.data.result import Estimate
+from jointlab.data import PARAMETERS, Array, Estimate
 
 _SINGULAR = 1e-13  # so that a direction which the data leave open gets a huge variance, not NaN
 

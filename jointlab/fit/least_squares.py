@@ -12,7 +12,7 @@ import numpy as np
 from scipy.linalg.lapack import dgesv
 from scipy.optimize import least_squares
 
-from jointlab.data.arrays import Array
+from jointlab.data import Array
 
 _SCIPY_STOPS = {"gtol": None, "xtol": 1e-7, "ftol": 1e-7, "max_nfev": 100}
 LEAST_DAMPING = 1e-9  # a Gauss-Newton step, but for directions in which the cost is flat

@@ -5,18 +5,10 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from jointlab.data.arrays import Array
-from jointlab.data.errors import InputError, require
-from jointlab.data.notices import Notice
+from jointlab.data import Array, InputError, Notice, naming, require
+from jointlab.data.errors import finite_samples
 from jointlab.data.signals import noise_level
-from jointlab.fit.breakaway import (
-    UNSEEN,
-    Solution,
-    finite_samples,
-    friction_estimates,
-    neighbours,
-    solve,
-)
+from jointlab.fit.breakaway import UNSEEN, Solution, friction_estimates, neighbours, solve
 from jointlab.formulas.dead_band import friction_map
 from jointlab.models.motor import Motor
 from jointlab.models.motor_fit import MotorFit
@@ -49,11 +41,9 @@ def fit_load_cell(
     fits = []
     columns = zip(np.broadcast_to(commands, readings.shape).T, readings.T, strict=True)
     for number, (command, reading) in enumerate(columns, start=1):
-        try:
+        with naming(f"Motor {number}"):
             fit = _fit_motor(command, reading, degree, width)
-            fits.append(replace(fit, name=f"motor {number}"))
-        except InputError as error:
-            raise InputError(f"Motor {number}: {error}") from None
+        fits.append(replace(fit, name=f"motor {number}"))
     return fits
 
 

@@ -4,10 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from jointlab.data.arrays import Array
-from jointlab.data.errors import InputError
-from jointlab.data.peaks import Peaks
-from jointlab.data.recording import Recording
+from jointlab.data import Array, InputError, Peaks, Recording
 
 
 def turning_points(

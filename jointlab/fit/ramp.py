@@ -6,9 +6,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from jointlab.data.arrays import Array
-from jointlab.data.errors import require
-from jointlab.data.notices import Notice
+from jointlab.data import Array, Notice, require
 from jointlab.data.signals import noise_level
 from jointlab.fit.breakaway import Solution, friction_estimates, solve
 from jointlab.fit.intervals import measured_inflation
@@ -124,14 +122,8 @@ def _start(ramp: Ramp, first_command: float, inertia: float | None) -> _Values:
 
 
 def _refined(ramp: Ramp, start: _Values, known: _Values) -> Solution:
-    def residuals(
-        kinetic: float,
-        excess: float,
-        stiffness: float,
-        inertia: float,
-        damping: float,
-        width: float,
-    ) -> Array:
+    def residuals(kinetic: float, excess: float, width: float, **joint: float) -> Array:
+        stiffness, inertia, damping = (joint[name] for name in _MECHANICS)
         taken = friction_map.tau_f(u=ramp.command, tau_s=kinetic + excess, tau_c=kinetic, w=width)
         frequency, decay = np.sqrt(stiffness / inertia), damping / (2 * inertia)
         misfit = ramp.angle - ramp.response(ramp.command - taken, frequency, decay) / stiffness

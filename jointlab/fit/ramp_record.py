@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from jointlab.data.arrays import Array
-from jointlab.data.errors import InputError
+from jointlab.data import Array, InputError
+from jointlab.data.errors import finite_samples
 from jointlab.data.signals import noise_level, resolution
-from jointlab.fit.breakaway import UNSEEN, finite_samples
+from jointlab.fit.breakaway import UNSEEN
 
 FEWEST_SAMPLES = 30
 _LEAST_TRAVEL = 1e-4  # rad: less than this is creep or give, whatever the sensor can resolve

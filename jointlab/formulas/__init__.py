@@ -2,6 +2,6 @@
 
 from jointlab.formulas.formula import Equation, Formula, as_written
 from jointlab.formulas.printing import show
-from jointlab.formulas.quantity import Quantity
+from jointlab.formulas.quantity import Quantity, positive
 
-__all__ = ["Equation", "Formula", "Quantity", "as_written", "show"]
+__all__ = ["Equation", "Formula", "Quantity", "as_written", "positive", "show"]

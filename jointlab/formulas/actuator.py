@@ -2,7 +2,7 @@
 
 from sympy import Abs, Max, Min, pi, sqrt
 
-from jointlab.formulas import Equation, Formula, Quantity, as_written
+from jointlab.formulas import Equation, Formula, Quantity, as_written, positive
 from jointlab.formulas.symbols import (
     I,
     I_r,
@@ -22,39 +22,25 @@ from jointlab.formulas.symbols import (
 )
 
 tau_hold = Quantity("tau_hold", r"\tau_\mathrm{hold}", "torque that holds the pose", "N·m")
-theta_sag = Quantity(
-    "theta_sag", r"\theta_\mathrm{sag}", "angle by which the joint may sag", "rad", positive=True
-)
-I_locked = Quantity(
-    "I_locked", r"I_\mathrm{locked}", "inertia with everything else held", "kg·m²", positive=True
-)
-I_free = Quantity(
-    "I_free", r"I_\mathrm{free}", "inertia with everything else free", "kg·m²", positive=True
-)
+theta_sag = positive("theta_sag", r"\theta_\mathrm{sag}", "angle by which the joint may sag", "rad")
+I_locked = positive("I_locked", r"I_\mathrm{locked}", "inertia with everything else held", "kg·m²")
+I_free = positive("I_free", r"I_\mathrm{free}", "inertia with everything else free", "kg·m²")
 M_jj = Quantity("M_jj", "M_{jj}", "mass matrix's diagonal entry for joint $j$", "kg·m²")
 M_inverse_jj = Quantity(
     "M_inverse_jj", "(M^{-1})_{jj}", "entry for joint $j$ in the mass matrix's inverse", "1/(kg·m²)"
 )
-f_n = Quantity("f_n", "f_n", "natural frequency in cycles a second", "Hz", positive=True)
+f_n = positive("f_n", "f_n", "natural frequency in cycles a second", "Hz")
 
 theta_d_dot = Quantity("theta_d_dot", r"\dot\theta_d", "desired speed", "rad/s")
 u_ff = Quantity("u_ff", r"u_\mathrm{ff}", "feedforward torque", "N·m")
 
-tau_max = Quantity("tau_max", r"\tau_\mathrm{max}", "drive's torque limit", "N·m", positive=True)
-tau_stall = Quantity(
-    "tau_stall",
-    r"\tau_\mathrm{stall}",
-    "torque that full voltage gives at rest",
-    "N·m",
-    positive=True,
+tau_max = positive("tau_max", r"\tau_\mathrm{max}", "drive's torque limit", "N·m")
+tau_stall = positive(
+    "tau_stall", r"\tau_\mathrm{stall}", "torque that full voltage gives at rest", "N·m"
 )
-omega_0 = Quantity("omega_0", r"\omega_0", "no-load speed", "rad/s", positive=True)
-omega_end = Quantity(
-    "omega_end",
-    r"\omega_\mathrm{end}",
-    "speed at which the envelope closes",
-    "rad/s",
-    positive=True,
+omega_0 = positive("omega_0", r"\omega_0", "no-load speed", "rad/s")
+omega_end = positive(
+    "omega_end", r"\omega_\mathrm{end}", "speed at which the envelope closes", "rad/s"
 )
 omega_clip = Quantity(
     "omega_clip", r"\omega_\mathrm{clip}", "joint speed, clipped to the envelope", "rad/s"
@@ -62,24 +48,18 @@ omega_clip = Quantity(
 tau_upper = Quantity("tau_upper", r"\tau_+", "highest torque at this speed", "N·m")
 tau_lower = Quantity("tau_lower", r"\tau_-", "lowest torque at this speed", "N·m")
 
-rho_r = Quantity("rho_r", r"\rho_r", "density of the rotor", "kg/m³", positive=True)
-ell_r = Quantity("ell_r", r"\ell_r", "length of the rotor", "m", positive=True)
-r_o = Quantity("r_o", "r_o", "outer radius of the rotor", "m", positive=True)
-r_i = Quantity("r_i", "r_i", "inner radius of the rotor", "m", positive=True)
-m_r = Quantity("m_r", "m_r", "mass of the rotor", "kg", positive=True)
-N = Quantity("N", "N", "gear ratio: turns of the rotor to one of the joint", "1", positive=True)
-I_a = Quantity(
-    "I_a", "I_a", "armature: the rotor's inertia felt at the joint", "kg·m²", positive=True
-)
+rho_r = positive("rho_r", r"\rho_r", "density of the rotor", "kg/m³")
+ell_r = positive("ell_r", r"\ell_r", "length of the rotor", "m")
+r_o = positive("r_o", "r_o", "outer radius of the rotor", "m")
+r_i = positive("r_i", "r_i", "inner radius of the rotor", "m")
+m_r = positive("m_r", "m_r", "mass of the rotor", "kg")
+N = positive("N", "N", "gear ratio: turns of the rotor to one of the joint", "1")
+I_a = positive("I_a", "I_a", "armature: the rotor's inertia felt at the joint", "kg·m²")
 
-I_zz = Quantity(
-    "I_zz",
-    "I_{zz}",
-    "inertia about a parallel axis through the centre of mass",
-    "kg·m²",
-    positive=True,
+I_zz = positive(
+    "I_zz", "I_{zz}", "inertia about a parallel axis through the centre of mass", "kg·m²"
 )
-tau_g = Quantity("tau_g", r"\tau_g", "peak torque of gravity", "N·m", positive=True)
+tau_g = positive("tau_g", r"\tau_g", "peak torque of gravity", "N·m")
 
 with as_written():
     holding_stiffness = Formula(

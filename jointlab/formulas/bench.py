@@ -2,7 +2,7 @@
 
 from sympy import Rational, cos, pi, sign, sin, sqrt
 
-from jointlab.formulas import Equation, Formula, Quantity, as_written
+from jointlab.formulas import Equation, Formula, as_written, positive
 from jointlab.formulas.symbols import (
     A,
     A_n,
@@ -19,20 +19,18 @@ from jointlab.formulas.symbols import (
     theta_dot,
 )
 
-kappa = Quantity("kappa", r"\kappa", "drag rate", "1/rad", positive=True)
-c_d = Quantity("c_d", "c_d", "drag: torque over speed squared", "N·m·s²/rad²", positive=True)
-N_enc = Quantity("N_enc", r"N_\mathrm{enc}", "encoder's counts in one turn", "1", positive=True)
-epsilon = Quantity("epsilon", r"\varepsilon", "angle of one count", "rad", positive=True)
-s_q = Quantity("s_q", "s_q", "standard deviation of the rounding error", "rad", positive=True)
-s_0 = Quantity("s_0", "s_0", "standard deviation of the sensor's other noise", "rad", positive=True)
-s_theta = Quantity(
-    "s_theta", r"s_\theta", "standard deviation of one reading", "rad", positive=True
-)
-N_s = Quantity("N_s", "N_s", "number of samples in the record", "1", positive=True)
-t_rec = Quantity("t_rec", r"t_\mathrm{rec}", "length of the record", "s", positive=True)
-s_sigma = Quantity("s_sigma", r"s_\sigma", "uncertainty of the decay rate", "1/s", positive=True)
-s_I = Quantity("s_I", "s_I", "uncertainty of the inertia", "kg·m²", positive=True)
-s_b = Quantity("s_b", "s_b", "uncertainty of the damping", "N·m·s/rad", positive=True)
+kappa = positive("kappa", r"\kappa", "drag rate", "1/rad")
+c_d = positive("c_d", "c_d", "drag: torque over speed squared", "N·m·s²/rad²")
+N_enc = positive("N_enc", r"N_\mathrm{enc}", "encoder's counts in one turn", "1")
+epsilon = positive("epsilon", r"\varepsilon", "angle of one count", "rad")
+s_q = positive("s_q", "s_q", "standard deviation of the rounding error", "rad")
+s_0 = positive("s_0", "s_0", "standard deviation of the sensor's other noise", "rad")
+s_theta = positive("s_theta", r"s_\theta", "standard deviation of one reading", "rad")
+N_s = positive("N_s", "N_s", "number of samples in the record", "1")
+t_rec = positive("t_rec", r"t_\mathrm{rec}", "length of the record", "s")
+s_sigma = positive("s_sigma", r"s_\sigma", "uncertainty of the decay rate", "1/s")
+s_I = positive("s_I", "s_I", "uncertainty of the inertia", "kg·m²")
+s_b = positive("s_b", "s_b", "uncertainty of the damping", "N·m·s/rad")
 
 with as_written():
     swing_model = Formula(

@@ -2,12 +2,12 @@
 
 from sympy import sqrt
 
-from jointlab.formulas import Equation, Formula, Quantity, as_written
+from jointlab.formulas import Equation, Formula, Quantity, as_written, positive
 from jointlab.formulas.symbols import I, b, k, tau_c, tau_s, theta, u
 
-u_dot = Quantity("u_dot", r"\dot u", "rate at which the command rises", "N·m/s", positive=True)
-theta_seen = Quantity(
-    "theta_seen", r"\theta_\mathrm{seen}", "least motion that a sensor shows", "rad", positive=True
+u_dot = positive("u_dot", r"\dot u", "rate at which the command rises", "N·m/s")
+theta_seen = positive(
+    "theta_seen", r"\theta_\mathrm{seen}", "least motion that a sensor shows", "rad"
 )
 t_seen = Quantity("t_seen", r"t_\mathrm{seen}", "time from breakaway until motion is seen", "s")
 u_seen = Quantity("u_seen", r"u_\mathrm{seen}", "command at which motion is first seen", "N·m")

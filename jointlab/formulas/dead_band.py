@@ -5,14 +5,14 @@ The friction map and its compensation follow Lorenzo Vignoli's `virtualmodelcont
 
 from sympy import Abs, sqrt, tanh
 
-from jointlab.formulas import Equation, Formula, Quantity, as_written
+from jointlab.formulas import Equation, Formula, Quantity, as_written, positive
 from jointlab.formulas.symbols import K_p, tau, tau_c, tau_f, tau_s, theta_dot, u
 
-w = Quantity("w", "w", "width over which a corner is rounded", "N·m", positive=True)
-u_a = Quantity("u_a", "u_a", "size of the command, rounded near zero", "N·m", positive=True)
+w = positive("w", "w", "width over which a corner is rounded", "N·m")
+u_a = positive("u_a", "u_a", "size of the command, rounded near zero", "N·m")
 u_s = Quantity("u_s", "u_s", r"the command clipped to $\pm\tau_s$, with round corners", "N·m")
 G = Quantity("G", "G", "gate: 1 while the motor is stuck, 0 once it has broken away", "1")
-eta = Quantity("eta", r"\eta", "efficiency of the transmission", "1", positive=True)
+eta = positive("eta", r"\eta", "efficiency of the transmission", "1")
 f_c = Quantity("f_c", "f_c", "fraction of the sliding friction compensated", "1", nonnegative=True)
 u_c = Quantity("u_c", "u_c", "command after compensation", "N·m")
 u_r = Quantity("u_r", "u_r", "largest command that still leaves the motor stuck", "N·m")

@@ -2,7 +2,7 @@
 
 from sympy import exp, log, pi, sqrt
 
-from jointlab.formulas import Equation, Formula, Quantity, as_written
+from jointlab.formulas import Equation, Formula, Quantity, as_written, positive
 from jointlab.formulas.symbols import (
     A,
     A_n,
@@ -33,8 +33,8 @@ from jointlab.formulas.symbols import (
 )
 
 t_n = Quantity("t_n", "t_n", "time of the turning point after $n$ half-swings", "s")
-A_cycle = Quantity("A_cycle", "A_{n+2}", "amplitude one full cycle later", "rad", positive=True)
-delta = Quantity("delta", r"\delta", "logarithmic decrement", "1", positive=True)
+A_cycle = positive("A_cycle", "A_{n+2}", "amplitude one full cycle later", "rad")
+delta = positive("delta", r"\delta", "logarithmic decrement", "1")
 q = Quantity("q", "q", "share of the amplitude that damping leaves each half-swing", "1")
 zeta_eq = Quantity("zeta_eq", r"\zeta_\mathrm{eq}", "damping ratio that dry friction mimics", "1")
 

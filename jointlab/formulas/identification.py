@@ -2,39 +2,33 @@
 
 from sympy import Abs, Piecewise, log, sqrt
 
-from jointlab.formulas import Equation, Formula, Quantity, as_written
+from jointlab.formulas import Equation, Formula, Quantity, as_written, positive
 from jointlab.formulas.symbols import theta, theta_dot
 
-x_p = Quantity("x_p", "x_p", "a parameter, in its own unit", "1", positive=True)
-x_min = Quantity("x_min", r"x_\mathrm{min}", "lower bound of a parameter", "1", positive=True)
-x_max = Quantity("x_max", r"x_\mathrm{max}", "upper bound of a parameter", "1", positive=True)
+x_p = positive("x_p", "x_p", "a parameter, in its own unit", "1")
+x_min = positive("x_min", r"x_\mathrm{min}", "lower bound of a parameter", "1")
+x_max = positive("x_max", r"x_\mathrm{max}", "upper bound of a parameter", "1")
 xi = Quantity("xi", r"\xi", "a parameter's place between the bounds, from 0 to 1", "1")
 
 theta_sim = Quantity("theta_sim", r"\theta_\mathrm{sim}", "angle of the simulated joint", "rad")
 e_j = Quantity("e_j", "e_j", "position error at sample $j$", "rad")
-squares = Quantity(
-    "squares", r"\sum_j e_j^2", "sum of the squared errors of one log", "rad²", positive=True
-)
-N_i = Quantity("N_i", "N_i", "number of samples in log $i$", "1", positive=True)
-R_i = Quantity("R_i", "R_i", "root mean square position error of log $i$", "rad", positive=True)
+squares = positive("squares", r"\sum_j e_j^2", "sum of the squared errors of one log", "rad²")
+N_i = positive("N_i", "N_i", "number of samples in log $i$", "1")
+R_i = positive("R_i", "R_i", "root mean square position error of log $i$", "rad")
 
 theta_dot_sim = Quantity(
     "theta_dot_sim", r"\dot\theta_\mathrm{sim}", "speed of the simulated joint", "rad/s"
 )
-sigma_v = Quantity("sigma_v", r"\sigma_v", "scale of the speed error", "rad/s", positive=True)
+sigma_v = positive("sigma_v", r"\sigma_v", "scale of the speed error", "rad/s")
 r_j = Quantity("r_j", "r_j", "scaled speed error at sample $j$", "1")
-delta_H = Quantity(
-    "delta_H", r"\delta_H", "error at which the loss turns linear", "1", positive=True
-)
+delta_H = positive("delta_H", r"\delta_H", "error at which the loss turns linear", "1")
 H_j = Quantity("H_j", "h_j", "Huber loss of sample $j$", "1")
 losses = Quantity("losses", r"\sum_j h_j", "sum of the Huber losses of one log", "1")
 H_i = Quantity("H_i", "H_i", "mean Huber loss of log $i$", "1")
 
-R_mean = Quantity("R_mean", r"\bar R", "mean of $R_i$ over the logs", "rad", positive=True)
-R_worst = Quantity("R_worst", r"\bar R_3", "mean of the three largest $R_i$", "rad", positive=True)
-R_good = Quantity(
-    "R_good", r"R_\mathrm{ok}", "position error that is good enough", "rad", positive=True
-)
+R_mean = positive("R_mean", r"\bar R", "mean of $R_i$ over the logs", "rad")
+R_worst = positive("R_worst", r"\bar R_3", "mean of the three largest $R_i$", "rad")
+R_good = positive("R_good", r"R_\mathrm{ok}", "position error that is good enough", "rad")
 H_mean = Quantity("H_mean", r"\bar H", "mean of $H_i$ over the logs", "1")
 L_fit = Quantity("L_fit", r"\mathcal{L}", "objective that the search minimises", "1")
 

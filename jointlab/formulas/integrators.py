@@ -2,21 +2,21 @@
 
 from sympy import asin, atan, log, sqrt
 
-from jointlab.formulas import Equation, Formula, Quantity, as_written
+from jointlab.formulas import Equation, Formula, Quantity, as_written, positive
 from jointlab.formulas.symbols import I, h, k, omega_n, sigma_num, tau, theta, theta_dot
 
-G_h = Quantity("G_h", "G_h", "gain: what one step multiplies the amplitude by", "1", positive=True)
+G_h = positive("G_h", "G_h", "gain: what one step multiplies the amplitude by", "1")
 phi_h = Quantity("phi_h", r"\varphi_h", "phase: how far round the cycle one step goes", "rad")
 omega_num = Quantity("omega_num", r"\omega_\mathrm{num}", "frequency in the simulation", "rad/s")
 b_num = Quantity("b_num", r"b_\mathrm{num}", "damping that the simulation shows", "N·m·s/rad")
-h_max = Quantity("h_max", r"h_\mathrm{max}", "longest stable time step", "s", positive=True)
+h_max = positive("h_max", r"h_\mathrm{max}", "longest stable time step", "s")
 theta_next = Quantity("theta_next", r"\theta^+", "joint angle one step later", "rad")
 theta_dot_next = Quantity("theta_dot_next", r"\dot\theta^+", "joint speed one step later", "rad/s")
 b_imp = Quantity("b_imp", r"b_\mathrm{imp}", "damping that is taken implicitly", "N·m·s/rad")
 k_imp = Quantity("k_imp", r"k_\mathrm{imp}", "stiffness that is taken implicitly", "N·m/rad")
-d_0 = Quantity("d_0", "d_0", "impedance: first number of `solimpfriction`", "1", positive=True)
-d_w = Quantity("d_w", "d_w", "second number of `solimpfriction`", "1", positive=True)
-t_ref = Quantity("t_ref", r"t_\mathrm{ref}", "first number of `solreffriction`", "s", positive=True)
+d_0 = positive("d_0", "d_0", "impedance: first number of `solimpfriction`", "1")
+d_w = positive("d_w", "d_w", "second number of `solimpfriction`", "1")
+t_ref = positive("t_ref", r"t_\mathrm{ref}", "first number of `solreffriction`", "s")
 t_creep = Quantity(
     "t_creep", r"t_\mathrm{creep}", "creep speed for each unit of unopposed acceleration", "s"
 )

@@ -30,3 +30,8 @@ class Quantity(sp.Symbol):
     def of(self, variable: sp.Symbol) -> sp.Expr:
         """This quantity as an unknown function of `variable`, for a differential equation."""
         return sp.Function(self.latex, real=True)(variable)
+
+
+def positive(name: str, latex: str, meaning: str, unit: str) -> Quantity:
+    """A quantity above zero, which lets SymPy simplify its roots and signs."""
+    return Quantity(name, latex, meaning, unit, positive=True)

@@ -2,7 +2,7 @@
 
 from sympy import Abs, E, Max, Min, exp, pi, sign, sin, sqrt
 
-from jointlab.formulas import Equation, Formula, Quantity, as_written
+from jointlab.formulas import Equation, Formula, Quantity, as_written, positive
 from jointlab.formulas.symbols import (
     I,
     K_d,
@@ -23,10 +23,8 @@ from jointlab.formulas.symbols import (
     u,
 )
 
-omega_s = Quantity("omega_s", r"\omega_s", "Stribeck speed", "rad/s", positive=True)
-tau_dry = Quantity(
-    "tau_dry", r"\tau_\mathrm{dry}", "size of the dry friction at this speed", "N·m", positive=True
-)
+omega_s = positive("omega_s", r"\omega_s", "Stribeck speed", "rad/s")
+tau_dry = positive("tau_dry", r"\tau_\mathrm{dry}", "size of the dry friction at this speed", "N·m")
 b_dry = Quantity("b_dry", r"b_\mathrm{dry}", "slope of the dry friction against speed", "N·m·s/rad")
 K_smooth = Quantity(
     "K_smooth", r"K_{d,\min}", "least $K_d$ for smooth motion at every speed", "N·m·s/rad"
@@ -36,11 +34,11 @@ theta_slip = Quantity("theta_slip", r"\theta_\mathrm{slip}", "angle covered in o
 z = Quantity("z", "z", "deflection of the bristles", "rad")
 z_dot = Quantity("z_dot", r"\dot z", "rate of the bristles' deflection", "rad/s")
 z_steady = Quantity("z_steady", r"z_\infty", "deflection of the bristles at a steady speed", "rad")
-k_z = Quantity("k_z", "k_z", "stiffness of the bristles", "N·m/rad", positive=True)
-b_z = Quantity("b_z", "b_z", "damping of the bristles", "N·m·s/rad", positive=True)
+k_z = positive("k_z", "k_z", "stiffness of the bristles", "N·m/rad")
+b_z = positive("b_z", "b_z", "damping of the bristles", "N·m·s/rad")
 
-mu_m = Quantity("mu_m", r"\mu_m", "friction per unit of the motor's torque", "1", positive=True)
-mu_e = Quantity("mu_e", r"\mu_e", "friction per unit of the external torque", "1", positive=True)
+mu_m = positive("mu_m", r"\mu_m", "friction per unit of the motor's torque", "1")
+mu_e = positive("mu_e", r"\mu_e", "friction per unit of the external torque", "1")
 tau_e = Quantity("tau_e", r"\tau_e", "external torque on the joint, such as gravity's", "N·m")
 tau_load = Quantity("tau_load", r"\tau_\mathrm{load}", "dry friction that the load adds", "N·m")
 u_lift = Quantity("u_lift", r"u_\mathrm{lift}", "motor torque that slowly lifts the load", "N·m")
@@ -50,18 +48,16 @@ u_lower = Quantity(
 b_load = Quantity("b_load", r"b_\mathrm{load}", "damping that load friction mimics", "N·m·s/rad")
 
 tau_cog = Quantity("tau_cog", r"\tau_\mathrm{cog}", "cogging torque", "N·m")
-cog_peak = Quantity(
-    "cog_peak", r"\hat\tau_\mathrm{cog}", "peak of the cogging torque", "N·m", positive=True
-)
-N_cog = Quantity("N_cog", r"N_\mathrm{cog}", "cogs in one turn of the joint", "1", positive=True)
+cog_peak = positive("cog_peak", r"\hat\tau_\mathrm{cog}", "peak of the cogging torque", "N·m")
+N_cog = positive("N_cog", r"N_\mathrm{cog}", "cogs in one turn of the joint", "1")
 theta_cog = Quantity("theta_cog", r"\theta_\mathrm{cog}", "angle from one cog to the next", "rad")
 K_cog = Quantity("K_cog", r"K_{p,\min}", "least $K_p$ that cogging cannot make jump", "N·m/rad")
 
 duty = Quantity("duty", "D", "duty: the share of the supply's voltage that the motor gets", "1")
-G_duty = Quantity("G_duty", "G_D", "duty per radian of error", "1/rad", positive=True)
-V_s = Quantity("V_s", "V_s", "voltage of the supply", "V", positive=True)
+G_duty = positive("G_duty", "G_D", "duty per radian of error", "1/rad")
+V_s = positive("V_s", "V_s", "voltage of the supply", "V")
 u_ideal = Quantity("u_ideal", r"u_\mathrm{ideal}", "torque of a motor with no droop", "N·m")
-c_droop = Quantity("c_droop", r"c_\mathrm{droop}", "droop", "1/(N·m)", positive=True)
+c_droop = positive("c_droop", r"c_\mathrm{droop}", "droop", "1/(N·m)")
 
 with as_written():
     stribeck_curve = Formula(

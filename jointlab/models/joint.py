@@ -6,11 +6,13 @@ no calls and no jumps, which lets the compiler put them in SIMD lanes.
 """
 
 import math
+from typing import Any
 
 import numpy as np
-from numba import njit
+from numba import njit, types
+from numba.extending import intrinsic
 
-from jointlab.data.arrays import Array
+from jointlab.data import Array
 
 LANES = 32
 
@@ -29,6 +31,17 @@ DEMAND, KP, KD, ON, ANGLE, SPEED, EXTERNAL, SLIDING, SHARE, SQUARES, SIZES, ROWS
 # No flag that assumes finite numbers: a wild candidate may overflow, and must then lose.
 _FAST = {"contract", "nsz", "arcp"}
 _inline = njit(inline="always", fastmath=_FAST, error_model="numpy")
+
+
+@intrinsic
+def _prefer_wide_vectors(_: Any) -> Any:
+    """On Intel processors LLVM leaves half of each AVX-512 register unused, unless it is asked."""
+
+    def annotate(context: Any, builder: Any, *_: Any) -> None:
+        # llvmlite's own `add` takes only the attributes that have no value.
+        set.add(builder.function.attributes, '"prefer-vector-width"="512"')
+
+    return types.void(), annotate
 
 
 @_inline
@@ -93,6 +106,7 @@ def run_lanes(
     Fills `errors` with each lane's sums of squared and of absolute errors over the rows where
     `scored` is 1, and `positions` and `speeds` with a row for each of the log's, unless empty.
     """
+    _prefer_wide_vectors()  # type: ignore[call-arg]
     # Rows that start on a cache line are a fifth faster.
     memory = np.zeros(ROWS * LANES + 8)
     skip = -np.int64(memory.ctypes.data) % 64 // 8

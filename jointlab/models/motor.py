@@ -10,8 +10,7 @@ from typing import Any
 import numpy as np
 import sympy as sp
 
-from jointlab.data.errors import InputError, require
-from jointlab.data.parameters import Physical
+from jointlab.data import InputError, Physical, require
 from jointlab.formulas import Formula
 from jointlab.formulas.dead_band import compensation, delivered_torque, friction_map
 

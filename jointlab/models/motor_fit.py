@@ -3,9 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from jointlab.data.arrays import Array
-from jointlab.data.parameters import PARAMETERS
-from jointlab.data.result import Estimate, Result
+from jointlab.data import PARAMETERS, Array, Estimate, Result
 from jointlab.models.motor import Motor
 
 

@@ -11,13 +11,13 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from jointlab.data.arrays import Array
+from jointlab.data import Array
 
 # The order of the coefficients, and of the derivatives with respect to them.
 OMEGA, SIGMA, DELTA, KAPPA, ANGLE, RATE = range(6)
-COEFFICIENTS = 6
+UNKNOWNS = 6
 # The state is the angle and its six derivatives, then the rate and its six.
-_HALF = COEFFICIENTS + 1
+_HALF = UNKNOWNS + 1
 _SIZE = 2 * _HALF
 _RUNAWAY = 1e4  # in units of ω: only an integration backwards in time gets there
 
@@ -163,23 +163,23 @@ def normal_equations(
     The unknowns are the six coefficients, the sensor's level before and after each of `jumps`,
     and the shift of the model's clock at each of `knots`, linear in between.
     """
-    used = COEFFICIENTS + (3 if len(knots) else 1)
+    used = UNKNOWNS + (3 if len(knots) else 1)
     column: NDArray[np.int64] = np.zeros(used, np.int64)
     entry = np.ones(used)
-    for i in range(COEFFICIENTS):
+    for i in range(UNKNOWNS):
         column[i] = i
     level, knot = 0, 0
     for sample in range(len(time)):
         while level < len(jumps) and time[sample] >= jumps[level]:
             level += 1
-        column[COEFFICIENTS] = COEFFICIENTS + level
-        for i in range(COEFFICIENTS):
+        column[UNKNOWNS] = UNKNOWNS + level
+        for i in range(UNKNOWNS):
             entry[i] = signal[sample, 1 + i]
         if len(knots):
             while knot < len(knots) - 2 and time[sample] >= knots[knot + 1]:
                 knot += 1
             share = (time[sample] - knots[knot]) / (knots[knot + 1] - knots[knot])
-            column[used - 2] = COEFFICIENTS + len(jumps) + 1 + knot
+            column[used - 2] = UNKNOWNS + len(jumps) + 1 + knot
             column[used - 1] = column[used - 2] + 1
             entry[used - 2] = (1 - share) * signal[sample, _HALF]
             entry[used - 1] = share * signal[sample, _HALF]

@@ -4,13 +4,13 @@ import math
 
 import numpy as np
 
-from jointlab.data.errors import InputError, require, require_choice
-from jointlab.data.notices import SIDEWAYS, TURN_SCALE, Notice
+from jointlab.data import InputError, Notice, require, require_choice
+from jointlab.data.constants import ANGLE_UNITS
+from jointlab.data.notices import SIDEWAYS, TURN_SCALE
 from jointlab.data.signals import looks_like_degrees
 from jointlab.readers.table import Column
 from jointlab.readers.units import UNITS
 
-ANGLE_UNITS = ("rad", "deg")
 _REMEDY = "Give `angle_unit` (rad or deg), or `counts_per_turn` for an encoder."
 # In rad/s. A hand-sized pendulum stays below the first; no swing reaches the second.
 _FAST_SWING, _IMPOSSIBLE_SWING = 25.0, 60.0

@@ -5,10 +5,10 @@ from collections import Counter
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
-from jointlab.data.arrays import Array
-from jointlab.data.errors import InputError
+from jointlab.data import Array, InputError
 from jointlab.readers.units import Unit, parse_unit
 
 Cells = NDArray[Any]
@@ -59,7 +59,7 @@ def to_numbers(cells: Cells) -> Array:
     if cells.dtype.kind in "biuf":
         numbers = cells.astype(float)
     else:
-        texts = [str(cell).strip() for cell in cells]
+        texts = pd.Series([str(cell).strip() for cell in cells], dtype=object)
         numbers = _clock_seconds(texts) if is_clock(cells) else _typed_numbers(texts, cells)
         _refuse_unreadable(texts, numbers)
     numbers[~np.isfinite(numbers)] = np.nan
@@ -74,29 +74,20 @@ def _sample(cells: Cells) -> list[str]:
     return [text for text in texts if not is_missing(text)]
 
 
-def _typed_numbers(texts: list[str], cells: Cells) -> Array:
-    decimal_comma = _has_decimal_comma(texts)
+def _typed_numbers(texts: pd.Series, cells: Cells) -> Array:
     unit = unit_in_cells(cells)
-
-    def number(text: str) -> float:
-        found = _QUANTITY.fullmatch(text)
-        if not found or (found[2] and (unit is None or parse_unit(found[2]) != unit)):
-            return _SWITCHES.get(text.lower(), np.nan)
-        digits = found[1].replace(" ", "").replace("'", "")
-        if decimal_comma and "," in digits:
-            digits = digits.replace(".", "").replace(",", ".")
-        elif _THOUSANDS_COMMAS.fullmatch(digits):
-            digits = digits.replace(",", "")
-        try:
-            return float(digits)
-        except ValueError:
-            return np.nan
-
-    return np.fromiter(map(number, texts), float, len(texts))
+    digits, symbols = (part for _, part in texts.str.extract(f"^{_QUANTITY.pattern}$").items())
+    others = [one for one in symbols.dropna().unique() if unit is None or parse_unit(one) != unit]
+    if _has_decimal_comma(digits.dropna().tolist()):
+        digits = digits.str.replace(r"\.(?=.*,)", "", regex=True).str.replace(",", ".")
+    else:
+        digits = digits.str.replace(",", "")
+    digits = digits.str.replace("[ ']", "", regex=True).mask(symbols.isin(others))
+    numbers = pd.to_numeric(digits, errors="coerce").fillna(texts.str.lower().map(_SWITCHES))
+    return numbers.to_numpy(float, copy=True)
 
 
-def _has_decimal_comma(texts: list[str]) -> bool:
-    numbers = [found[1] for found in map(_QUANTITY.fullmatch, texts) if found]
+def _has_decimal_comma(numbers: list[str]) -> bool:
     with_comma = [number for number in numbers if "," in number]
     if not all(_THOUSANDS_COMMAS.fullmatch(number) for number in with_comma):
         return True
@@ -110,31 +101,24 @@ def _has_decimal_comma(texts: list[str]) -> bool:
     return False
 
 
-def _clock_seconds(texts: list[str]) -> Array:
+def _clock_seconds(texts: pd.Series) -> Array:
     """Only differences matter, so the date, and with it the order of day and month, is unused."""
-    seconds = np.full(len(texts), np.nan)
-    # Unwrapping by half a day serves 12-hour and 24-hour clocks alike.
-    period = 3600
-    fractions = False
-    for row, text in enumerate(texts):
-        if found := _STAMP.fullmatch(text):
-            hours, minutes, whole, fraction, milliseconds = found.groups()
-            fraction = fraction or milliseconds
-            period = 12 * 3600 if hours else period
-            fractions |= fraction is not None
-            seconds[row] = 3600 * int(hours or 0) + 60 * int(minutes) + int(whole)
-            seconds[row] += float(f"0.{fraction or 0}")
-    if period == 3600 and not fractions:
+    parts = texts.str.extract(f"^{_STAMP.pattern}$")
+    hours, minutes, whole, fraction = parts[0], parts[1], parts[2], parts[3].combine_first(parts[4])
+    if hours.isna().all() and fraction.isna().all():
         raise InputError(
             f"times such as {texts[0]!r} are too coarse. Save them with fractions of a second, "
             "or give `sample_rate`."
         )
-    known = np.isfinite(seconds)
+    clock = hours.fillna("0") + ":" + minutes + ":" + whole + "." + fraction.fillna("0")
+    seconds = (pd.to_timedelta(clock) / pd.Timedelta(seconds=1)).to_numpy(copy=True)
+    # Unwrapping by half a day serves 12-hour and 24-hour clocks alike.
+    known, period = np.isfinite(seconds), 3600 if hours.isna().all() else 12 * 3600
     seconds[known] = np.unwrap(seconds[known], period=period)
     return seconds
 
 
-def _refuse_unreadable(texts: list[str], numbers: Array) -> None:
+def _refuse_unreadable(texts: pd.Series, numbers: Array) -> None:
     rows = [row for row in np.flatnonzero(np.isnan(numbers)) if not is_missing(texts[row])]
     if len(rows) > max(3, _UNREADABLE_SHARE * len(texts)) or len(rows) == len(texts):
         raise InputError(

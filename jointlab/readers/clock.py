@@ -6,15 +6,13 @@ from itertools import pairwise
 
 import numpy as np
 
-from jointlab.data.arrays import Array
-from jointlab.data.errors import InputError, require, require_choice
-from jointlab.data.notices import Notice
+from jointlab.data import Array, InputError, Notice, require, require_choice
+from jointlab.data.constants import TIME_UNITS
 from jointlab.data.signals import without_overflow
 from jointlab.readers.cells import is_clock
 from jointlab.readers.table import Column, ColumnChoice, Table, listing, only
 from jointlab.readers.units import UNITS
 
-TIME_UNITS = ("s", "ms", "us", "ns")
 _NAMES = {"t", "time", "timestamp", "stamp", "elapsed", "tout", "zeit", "temps", "tiempo", "tempo"}
 _FRAMES = {"frame", "frame number", "frame no", "frame id"}
 _INTERVALS = {"dt", "delta t", "delta time", "δt", "time step", "timestep", "interval"}
@@ -36,7 +34,6 @@ def read_time(
     table: Table,
     signals: Sequence[Column],
     notes: list[str],
-    *,
     time: ColumnChoice | None,
     time_unit: str | None,
     sample_rate: float | None,

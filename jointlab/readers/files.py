@@ -5,19 +5,16 @@ import re
 import zipfile
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias, TypeGuard
+from typing import Any, TypeAlias, TypeGuard
 
 import numpy as np
 from numpy.typing import ArrayLike
+from pandas import DataFrame
 
-from jointlab.data.arrays import Array
-from jointlab.data.errors import InputError, naming
+from jointlab.data import Array, InputError, naming
 from jointlab.readers.nested import read_json, read_matlab, read_numpy
 from jointlab.readers.table import Column, Table
 from jointlab.readers.text import decode, read_text
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
 
 TableSource: TypeAlias = "str | os.PathLike[str] | DataFrame | Mapping[str, ArrayLike] | Array"
 SIZE_LIMIT = 200_000_000  # bytes
@@ -95,7 +92,7 @@ def _read_archive(path: Path) -> Table:
         return read_numpy(path)
     if suffixes & {".csv", ".txt"}:
         raise InputError(_PACKED)
-    from jointlab.readers.workbook import read_workbook  # openpyxl is slow to import
+    from jointlab.readers.workbook import read_workbook  # few files need openpyxl
 
     return read_workbook(path)
 

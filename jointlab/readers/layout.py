@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from jointlab.data.errors import InputError
+from jointlab.data import InputError
 from jointlab.readers.cells import is_missing, is_value
 from jointlab.readers.units import parse_unit, split_heading
 

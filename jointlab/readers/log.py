@@ -6,11 +6,8 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import NDArray
 
-from jointlab.data.arrays import Array
-from jointlab.data.constants import GRAVITY
-from jointlab.data.errors import InputError, naming, require
-from jointlab.data.notices import Notice, has_code
-from jointlab.data.servo import JointLog
+from jointlab.data import GRAVITY, Array, InputError, JointLog, Notice, naming, require
+from jointlab.data.notices import has_code
 from jointlab.data.signals import resolution, spikes, unwrapped, wraps
 from jointlab.readers.angles import given_factor
 from jointlab.readers.clock import read_time
@@ -67,14 +64,7 @@ def read_log(
         notes = list(table.notes)
         gains = {"kp": _gain(table, "kp", kp, notes), "kd": _gain(table, "kd", kd, notes)}
         found = _find_signals(table, chosen, gains["kp"] is not None, notes)
-        time = read_time(
-            table,
-            list(found.values()),
-            notes,
-            time=clock,
-            time_unit=time_unit,
-            sample_rate=sample_rate,
-        )
+        time = read_time(table, list(found.values()), notes, clock, time_unit, sample_rate)
         values = {name: _in_si(name, found, factor) for name in found}
         keep = _without_repeats(time, complete_rows(time, values["position"], notes), notes)
         signals = {name: _held(column)[keep] for name, column in values.items()}

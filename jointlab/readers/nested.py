@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from jointlab.data.errors import InputError
+from jointlab.data import InputError
 from jointlab.readers.cells import Cells
 from jointlab.readers.table import Column, Table
 from jointlab.readers.units import words

@@ -5,10 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from jointlab.data.arrays import Array
-from jointlab.data.errors import InputError, naming
-from jointlab.data.notices import Notice
-from jointlab.data.recording import Recording
+from jointlab.data import Array, InputError, Notice, Recording, naming
 from jointlab.data.signals import without_overflow
 from jointlab.readers.angles import given_factor, radians_per_unit
 from jointlab.readers.clock import read_time
@@ -47,9 +44,7 @@ def read_recording(
         notes = list(table.notes)
         warnings: list[str] = []
         kind, columns = choose_signal(table, time, angle, rate, xy, notes)
-        seconds = read_time(
-            table, columns, notes, time=time, time_unit=time_unit, sample_rate=sample_rate
-        )
+        seconds = read_time(table, columns, notes, time, time_unit, sample_rate)
         other_scale = None
         if kind == "xy":
             signal = tracked_angle(columns[0].values, columns[1].values, notes, warnings)

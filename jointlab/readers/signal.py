@@ -5,8 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from jointlab.data.errors import InputError
-from jointlab.data.notices import Notice
+from jointlab.data import InputError, Notice
 from jointlab.readers.clock import looks_like_time
 from jointlab.readers.table import Column, ColumnChoice, Table, listing, only
 

@@ -6,8 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from jointlab.data.arrays import Array
-from jointlab.data.errors import InputError
+from jointlab.data import Array, InputError
 from jointlab.readers.cells import Cells, is_clock, is_missing, to_numbers, unit_in_cells
 from jointlab.readers.units import UNITS, Unit, split_heading, words
 

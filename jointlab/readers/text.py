@@ -8,11 +8,11 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import islice
 
-import chardet
 import numpy as np
+import pandas as pd
+from bs4 import UnicodeDammit
 
-from jointlab.data.errors import InputError
-from jointlab.data.notices import Notice
+from jointlab.data import InputError, Notice
 from jointlab.readers.cells import Cells, is_value
 from jointlab.readers.labelled import read_labelled
 from jointlab.readers.layout import SEARCHED_ROWS, Row, find_layout, trimmed
@@ -21,7 +21,8 @@ from jointlab.readers.units import parse_unit
 
 _SPACES = " "
 _SEPARATORS = ("\t", ";", "|", ",", _SPACES)
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+# Tried in order where there is no byte-order mark. Guessing from statistics misreads a table.
+_ENCODINGS = ["utf-8", "cp1252", "latin-1"]
 _TERMINAL_CODES = re.compile(r"\x1b\[[\d;]*m|[\x00\x1a\ufeff]")
 _REMARK_LINES = re.compile(r"^[ \t]*(?:#(?![A-Z/0]+[!?A])|%|//|```|[-=_*+| ]{4,}$).*\n?", re.M)
 # A row as Python prints it, between a protocol's brackets, quoted whole, or as MATLAB source.
@@ -39,9 +40,8 @@ _MONITOR_HEADING = re.compile(r"^[\d:.]+(?= -> [^\W\d])")
 
 def decode(content: bytes) -> str:
     """The text of a file, in whichever of the usual encodings it was saved."""
-    # chardet calls a log that an SD card has padded binary. Whether it is text is judged below.
-    encoding = chardet.detect(content, include_encodings=_ENCODINGS)["encoding"] or "cp1252"
-    text = _TERMINAL_CODES.sub("", content.decode(encoding, errors="replace"))
+    text = UnicodeDammit(content, user_encodings=_ENCODINGS).unicode_markup or ""
+    text = _TERMINAL_CODES.sub("", text)
     if len(re.findall(r"[\x01-\x08\x0e-\x1f]", text[:4096])) > 0.02 * min(len(text), 4096):
         raise InputError("It is not a text file. Save it as CSV.")
     if not text.isascii():
@@ -76,10 +76,7 @@ def read_text(text: str) -> Table:
         body, messages = _without_messages(body, separator)
         notes += (Notice("text-lines", count=messages),) if messages else ()
     cells = _parse(body, separator, len(headings))
-    columns = [
-        Column(number, heading, column)
-        for number, (heading, column) in enumerate(zip(headings, cells, strict=True), 1)
-    ]
+    columns = [Column(n + 1, heading, cells[n]) for n, heading in enumerate(headings)]
     return Table(columns, layout.settings, notes)
 
 
@@ -95,12 +92,8 @@ def _signals_in_rows(lines: Sequence[str]) -> Table | None:
     separator = _separator([line[:1000] for line in filled])
     rows = [trimmed(_split(line, separator)) for line in filled]
     rows = [row for row in rows if len(row) >= _FEWEST_SAMPLES_IN_ROWS and is_value(row[-1])]
-    columns = [
-        Column(
-            number, "" if is_value(row[0]) else row[0], np.array(row[not is_value(row[0]) :], "O")
-        )
-        for number, row in enumerate(rows, 1)
-    ]
+    named = [["", *row] if is_value(row[0]) else row for row in rows]
+    columns = [Column(n, name, np.array(cells, "O")) for n, (name, *cells) in enumerate(named, 1)]
     return Table(columns, notes=(Notice("signals-in-rows"),)) if columns else None
 
 
@@ -172,8 +165,6 @@ def _without_messages(body: str, separator: str) -> tuple[str, int]:
 
 
 def _parse(body: str, separator: str, width: int) -> list[Cells]:
-    import pandas as pd
-
     body = _REMARK_LINES.sub("", body).replace(_MONITOR_ARROW, separator)
     # One spare column shows up the rows that are too long, where two lines have run together.
     names = separator.join(f"c{index}" for index in range(width + 1))

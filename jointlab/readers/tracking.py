@@ -6,9 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from jointlab.data.arrays import Array
-from jointlab.data.errors import InputError
-from jointlab.data.notices import FROM_THE_PIVOT, Notice
+from jointlab.data import Array, InputError, Notice
+from jointlab.data.notices import FROM_THE_PIVOT
 from jointlab.data.signals import spikes
 
 Points = NDArray[np.complex128]

@@ -8,8 +8,7 @@ from typing import Any
 import numpy as np
 import openpyxl
 
-from jointlab.data.errors import InputError
-from jointlab.data.notices import Notice
+from jointlab.data import InputError, Notice
 from jointlab.readers.layout import SEARCHED_ROWS, find_layout
 from jointlab.readers.table import Column, Table
 from jointlab.readers.text import read_text
@@ -29,13 +28,9 @@ def read_workbook(path: Path) -> Table:
     else:
         layout = find_layout(rows[:SEARCHED_ROWS])
         body = [row for row in rows[layout.start :] if any(row)]
-        settings = layout.settings
-        columns = [
-            Column(
-                index + 1, name, np.array(["".join(row[index : index + 1]) for row in body], "O")
-            )
-            for index, name in enumerate(layout.headings)
-        ]
+        settings, width = layout.settings, len(layout.headings)
+        cells = np.array([(row + [""] * width)[:width] for row in body], "O").reshape(-1, width).T
+        columns = [Column(n + 1, name, cells[n]) for n, name in enumerate(layout.headings)]
     several = sum(any(map(any, sheet)) for sheet in sheets.values()) > 1
     return Table(columns, settings, (Notice("longest-sheet", title=title),) if several else ())
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from jointlab.data.decay import DecayResult
+from jointlab.data import DecayResult
 from jointlab.report.tables import Listing
 
 

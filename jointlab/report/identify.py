@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-from jointlab.data.identification import Identification, Score
+from jointlab.data import Identification
+from jointlab.data.identification import Score
 from jointlab.report.tables import Listing
 
 _LOGS_IN_A_FIGURE = 4

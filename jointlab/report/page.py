@@ -9,8 +9,7 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from jointlab.data.errors import InputError
-from jointlab.data.result import Result
+from jointlab.data import InputError, Result, writing
 from jointlab.report.summary import Report
 
 _SIGNATURE = b'<meta name="generator" content="jointlab">'
@@ -25,7 +24,7 @@ def _png(figure: Any) -> str:
 
 def check_target(path: Path) -> None:
     """Refuse to write over anything but an earlier report."""
-    try:
+    with writing(path):
         if path.is_dir():
             raise InputError(f"{path}: It is a folder. Give the report a name such as report.html.")
         if path.is_file():
@@ -35,8 +34,6 @@ def check_target(path: Path) -> None:
                 raise InputError(
                     f"{path}: It exists and is not an earlier report. Give the report a new name."
                 )
-    except OSError as error:
-        raise _unwritable(path, error) from None
 
 
 def write_report(results: Result | Iterable[Result], path: str | PathLike[str]) -> None:
@@ -60,14 +57,6 @@ def write_page(path: Path, reports: Sequence[Report], refusals: Sequence[str] = 
     )
     template = environment.get_template("page.html")
     page = template.render(reports=reports, refusals=refusals, png=_png)
-    try:
+    with writing(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(page, encoding="utf-8", errors="replace")
-    except OSError as error:
-        raise _unwritable(path, error) from None
-
-
-def _unwritable(path: Path, error: OSError) -> InputError:
-    return InputError(
-        f"{path}: The report cannot be written ({error.strerror}). Try another place."
-    )

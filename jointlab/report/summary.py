@@ -9,9 +9,7 @@ from functools import partial
 from types import ModuleType
 from typing import Any
 
-from jointlab.data.decay import DecayResult
-from jointlab.data.identification import Identification
-from jointlab.data.result import Result
+from jointlab.data import DecayResult, Identification, Result
 from jointlab.report import decay, identify, motor
 from jointlab.report.tables import Listing, parameter_listing
 

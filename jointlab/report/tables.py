@@ -5,8 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from jointlab.data.parameters import PARAMETERS
-from jointlab.data.result import Estimate
+from jointlab.data import PARAMETERS, Estimate
 
 _GREEK = {"tau": "τ", "sigma": "σ", "Delta": "Δ", "kappa": "κ", "omega": "ω", "mu": "μ", "eta": "η"}
 

@@ -1,4 +1,6 @@
 import json
+import tomllib
+from pathlib import Path
 
 # Ids are a promise to whoever reads the ledger. Values are the book's reference figures.
 CARDS = """damped-motion decay-rate peak-envelope log-decrement damping-from-decay
@@ -49,6 +51,21 @@ def test_the_ledger_has_its_promised_ids_at_their_reference_values(ledger):
         id: got[id] for id, (value, within) in REFERENCE.items() if abs(got[id] - value) > within
     }
     assert misses == {}
+
+
+def test_every_released_card_and_check_keeps_its_id(ledger):
+    release = tomllib.loads(
+        (Path(__file__).parents[1] / "library/released/fbf1b2f.toml").read_text()
+    )
+    assert release["cards"].items() <= {(card["id"], card["number"]) for card in ledger["cards"]}
+    assert set(release["checks"].split()) <= {check["id"] for check in ledger["checks"]}
+
+
+def test_no_page_of_chapter_one_depends_on_a_reader(site):
+    runs = list((site.parent / "runs/book/pendulum").rglob("*.json"))
+    files = {name for run in runs for name in json.loads(run.read_text())["files"]}
+    assert "jointlab/formulas/pendulum.py" in files
+    assert [name for name in files if name.startswith("jointlab/readers/")] == []
 
 
 def test_every_card_catches_all_its_mutants(ledger):

@@ -42,7 +42,7 @@ function specimens() {
     // axe passes no verdict on a single character or on punctuation, so a word is preferred.
     if (!looks.has(look) || !/\w\w/.test(ownText(looks.get(look)))) looks.set(look, element);
   }
-  return [...looks.values()];
+  return [...looks];
 }
 
 window.audit = {
@@ -106,11 +106,20 @@ window.audit = {
     return violations(document, rules.filter((id) => !COLOUR_RULES.includes(id)), "desktop");
   },
 
-  async colours(theme) {
+  /** Returns the faults, and the looks that it measured. Those in `passed` are not measured again. */
+  async colours(theme, passed) {
     document.documentElement.dataset.theme = theme;
     await nextFrame();
     const plainLinks = all("main a").filter((link) => getComputedStyle(link).textDecorationLine === "none");
-    return violations([...specimens(), ...plainLinks.filter(shown)], COLOUR_RULES, `${theme} theme`);
+    const colour = (element) => getComputedStyle(element).color;
+    const inText = (link) => [colour(link), colour(link.parentElement), link.parentElement.textContent.trim() === link.textContent.trim()];
+    const known = new Set(passed);
+    const fresh = [...specimens(), ...plainLinks.filter(shown).map((link) => [inText(link), link])]
+      .map(([look, element]) => [[theme, look, /\w\w/.test(element.textContent)].join(), element])
+      .filter(([look]) => !known.has(look));
+    if (!fresh.length) return [[], []];
+    const faults = await violations(fresh.map(([, element]) => element), COLOUR_RULES, `${theme} theme`);
+    return [faults, fresh.map(([look]) => look)];
   },
 
   phone: () => violations(document, WIDTH_RULES, "phone"),

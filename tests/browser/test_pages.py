@@ -20,6 +20,7 @@ def anchors(path):
 class Auditor:
     def __init__(self, tab):
         self.tab, self.errors, self.requests = tab, [], []
+        self.passed_looks = []
         tab.add_init_script(AXE_SCRIPT)
         tab.add_init_script(path=Path(__file__).with_name("audit.js"))
         tab.on("pageerror", lambda error: self.errors.append(str(error)))
@@ -40,8 +41,13 @@ class Auditor:
         faults = self.tab.evaluate("[...audit.maths(), ...audit.images()]")
         faults += self._broken_links(folder, address)
         self.tab.evaluate("audit.dropGlyphs()")
-        for step in ("structure()", "colours('light')", "colours('dark')"):
-            faults += self.tab.evaluate(f"audit.{step}")
+        faults += self.tab.evaluate("audit.structure()")
+        for theme in ("light", "dark"):
+            poor, looks = self.tab.evaluate(
+                "given => audit.colours(...given)", [theme, self.passed_looks]
+            )
+            faults += poor
+            self.passed_looks += [] if poor else looks
         self.tab.set_viewport_size(PHONE)
         for step in ("overflow()", "phone()"):
             faults += self.tab.evaluate(f"audit.{step}")

@@ -149,6 +149,7 @@ def test_the_seed_fixes_the_result_and_progress_only_rises(logs):
     assert shares[-1] == 1
 
 
+@pytest.mark.slow
 def test_the_xl330_given_only_its_duty_gain():
     folder = find_recording("xl330")
     if folder is None:

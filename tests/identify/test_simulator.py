@@ -5,10 +5,13 @@ import pytest
 
 from jointlab.course.actuator import BALANCED, ONE_SIDED, Servo, TorqueEnvelope
 from jointlab.course.bench.servo import drive
-from jointlab.data.parameters import Joint
+from jointlab.data.parameters import PARAMETERS, Joint, Parameter
+from jointlab.data.search import from_zero
 from jointlab.data.servo import JointLog
 from jointlab.fit.identify import simulate, simulator
+from jointlab.fit.identify.search import Problem, polish
 from jointlab.fit.identify.simulator import Run, population_errors
+from jointlab.fit.identify.space import Space
 
 TIME = np.arange(200) * 0.01
 STILL = np.zeros_like(TIME)
@@ -115,3 +118,18 @@ def test_an_unstable_candidate_loses_and_spoils_no_other(logs):
     rmse, _ = population_errors(Joint(1.0), candidates, [Run.of(logs[2], None)])
     assert rmse[0, 0] > 1e10
     assert rmse[0, 1] < 0.1
+
+
+def test_more_free_parameters_than_one_batch_of_lanes_holds(logs, monkeypatch):
+    """Sixteen need 33 runs for their differences. The kernel ignores the spare ones."""
+    real = {"friction": from_zero(1.0, 0.3), "damping": from_zero(0.5), "delay": from_zero(0.02)}
+    spare = {f"spare_{index}": from_zero(1.0) for index in range(20)}
+    for name in spare:
+        monkeypatch.setitem(PARAMETERS, name, Parameter("1"))
+    runs, found = [Run.of(log, None) for log in logs[1::4]], []
+    for axes in (real, spare | real):
+        space = Space(Joint(Servo().inertia, breakaway=0.24), axes)
+        point = polish(Problem(space, runs), space.guess).point
+        found.append([space.candidates(point[None])[name][0] for name in real])
+    assert found[1] == pytest.approx(found[0], rel=0.02)
+    assert found[1] == pytest.approx([0.12, 0.02, 0.0053], rel=0.1)

@@ -1,13 +1,44 @@
+import dataclasses
+import inspect
 import re
 from pathlib import Path
+
+import pytest
 
 import jointlab
 
 ROOT = Path(__file__).parents[2]
 
 
-def test_every_public_name_loads_and_is_documented():
-    assert [name for name in jointlab.__all__ if not getattr(jointlab, name).__doc__] == []
+def described(thing):
+    """Its docstring, those of its bases, and the comments on its fields."""
+    if not inspect.isclass(thing):
+        return thing.__doc__
+    ours = [base for base in thing.__mro__ if base.__module__.startswith("jointlab")]
+    commented = re.findall(r"(?m)^    (\w+): .*  # ", inspect.getsource(thing))
+    return " ".join([*(base.__doc__ for base in ours), *commented])
+
+
+@pytest.mark.parametrize("name", jointlab.__all__)
+def test_every_public_name_documents_each_argument(name):
+    thing = getattr(jointlab, name)
+    # A dataclass with no docstring is given its signature as one.
+    assert thing.__doc__ and not thing.__doc__.startswith(f"{name}(")
+    if inspect.isclass(thing) and issubclass(thing, Exception):
+        return
+    callables = [thing]
+    if inspect.isclass(thing):
+        methods = vars(thing).items()
+        callables += [one for key, one in methods if inspect.isfunction(one) and key[0] != "_"]
+    for one in callables:
+        words = set(re.findall(r"\w+", described(one)))
+        assert set(inspect.signature(one).parameters) - words <= {"self"}, one
+
+
+def test_every_fit_returns_the_one_kind_of_result():
+    for kind in (jointlab.DecayResult, jointlab.Identification):
+        assert issubclass(kind, jointlab.Result)
+        assert set(jointlab.Result.__annotations__) <= {f.name for f in dataclasses.fields(kind)}
 
 
 def test_the_manual_imports_only_names_that_exist():

@@ -128,6 +128,25 @@ def test_any_way_of_saving_reads_the_same(
     assert_is_the_swing(read_recording(path))
 
 
+GREEK = ("t (s),θ (°)\n" + PLAIN).encode()
+DAMAGED = {
+    "utf-32": GREEK.decode().encode("utf-32"),
+    "utf-16 with no mark": GREEK.decode().encode("utf-16-be"),
+    "utf-16, cut short": (GREEK.decode() + " ").encode("utf-16")[:-1],
+    "padded by an SD card": GREEK + bytes(512),
+    "colour codes": ("t,angle (°)\n" + PLAIN).replace("\n", "\x1b[0m\n").encode("cp1252"),
+    "noise at boot": b"\x8f\xfe\x03\x81l\x9c\x1c\xe2\nt,angle (deg)\n" + PLAIN.encode(),
+}
+
+
+@pytest.mark.parametrize("damage", DAMAGED)
+def test_bytes_as_loggers_leave_them(damage, tmp_path):
+    (tmp_path / "swing.txt").write_bytes(DAMAGED[damage])
+    recording = read_recording(tmp_path / "swing.txt")
+    assert_is_the_swing(recording)
+    assert not any(note.code == "angle-unit-guessed" for note in recording.notes)
+
+
 @settings(derandomize=True, deadline=None, max_examples=150, database=None)
 @given(st.binary() | st.text('0123456789.,;:-e \t\n"#tx[]{}=').map(str.encode))
 def test_any_bytes_are_read_or_refused(tmp_path_factory, content):

@@ -31,7 +31,9 @@ class _Site:
             self.downloads = {page.name: bare_notebook(page, markup) for page in book.pages}
         except BuildError as error:
             raise Refusal(str(error)) from None
-        config.include_patterns = [f"{name}.md" for name in self.shown]
+        # Sphinx compiles these for each page, so one pattern is far quicker than one for each.
+        names = self.shown if book.chapter else ["book/**"]
+        config.include_patterns = [f"{name}.md" for name in names]
 
     def all_outdated(self, app: Sphinx, *_: object) -> list[str]:
         """Sphinx cannot see that a run has changed, and would forget last time's warnings."""

@@ -8,7 +8,7 @@ import argparse
 import secrets
 from pathlib import Path
 
-from jointlab.data.errors import InputError
+from jointlab.data import InputError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

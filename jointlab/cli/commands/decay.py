@@ -10,7 +10,7 @@ from dataclasses import replace
 
 from jointlab.cli.fitting import add_output_flags, add_unit_flags, options, show, unit_options
 from jointlab.cli.messages import BAD_INPUT, complain, with_flags
-from jointlab.data.errors import InputError
+from jointlab.data import InputError
 
 _SCALES = ("inertia", "stiffness", "mass", "distance")
 

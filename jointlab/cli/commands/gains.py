@@ -9,7 +9,7 @@ import json
 import math
 from dataclasses import asdict
 
-from jointlab.data.errors import naming
+from jointlab.data import naming
 from jointlab.data.gains import GainDesign, Range
 from jointlab.report.tables import Listing
 
@@ -20,32 +20,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--sag-deg", type=float, default=5.0, metavar="DEG", help="sag of a hinge (default 5)")
     add("--sag-mm", type=float, default=5.0, metavar="MM", help="sag of a slide (default 5)")
     add("--zeta", type=float, default=1.0, help="damping ratio (default 1)")
-    add(
-        "--inertia",
-        choices=("locked", "free"),
-        default="locked",
-        help="with the rest of the robot held (default) or free to move",
-    )
-    add(
-        "--support",
-        choices=("ground", "held"),
-        default="ground",
-        help="a floating base stands on the ground (default) or is held in the air",
-    )
-    add(
-        "--feet",
-        nargs="+",
-        default=(),
-        metavar="NAME",
-        help="sites, geoms or bodies to stand on (default: the lowest points)",
-    )
-    add(
-        "--min-frequency",
-        type=float,
-        default=0.0,
-        metavar="HZ",
-        help="stiffen joints that would be slower than this",
-    )
+    add("--min-frequency", type=float, default=0.0, metavar="HZ", help="stiffen any slower joint")
+    others = "with the rest of the robot held (default) or free to move"
+    add("--inertia", choices=("locked", "free"), default="locked", help=others)
+    base = "a floating base stands on the ground (default) or is held in the air"
+    add("--support", choices=("ground", "held"), default="ground", help=base)
+    feet = "sites, geoms or bodies to stand on (default: the lowest points)"
+    add("--feet", nargs="+", default=(), metavar="NAME", help=feet)
     add("--each-joint", action="store_true", help="do not share gains among left, right and so on")
     add("--json", action="store_true", help="print one JSON object, with every joint in every pose")
 

@@ -29,27 +29,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     for name, (metavar, meaning) in _KNOWN.items():
         group.add_argument(f"--{name.replace('_', '-')}", type=float, metavar=metavar, help=meaning)
     group = parser.add_argument_group("the fit")
-    group.add_argument(
-        "--model",
-        choices=["auto", *MODELS],
-        default="auto",
-        help="auto, the default, cross-validates",
-    )
-    group.add_argument(
-        "--fit",
-        action="append",
-        default=[],
-        metavar="NAME,...",
-        help=f"also free any of: {', '.join(FREEABLE)}",
-    )
-    group.add_argument(
-        "--validate",
-        action="extend",
-        nargs="+",
-        default=[],
-        metavar="LOG",
-        help="scored after the fit, never used in it",
-    )
+    add, extras = group.add_argument, f"also free any of: {', '.join(FREEABLE)}"
+    add("--model", choices=["auto", *MODELS], default="auto", help="default: auto, cross-validated")
+    add("--fit", action="append", default=[], metavar="NAME,...", help=extras)
+    add("--validate", action="extend", nargs="+", default=[], metavar="LOG", help="only scored")
     group.add_argument("--seed", type=int, default=0, metavar="N", help="default: 0")
     group = parser.add_argument_group("columns", "a heading or a number from 1, if not the usual")
     for signal in COLUMNS:

@@ -12,10 +12,8 @@ import mujoco
 import numpy as np
 
 from jointlab.control.gains.loads import solve_statics
-from jointlab.data.arrays import Array
-from jointlab.data.errors import InputError, require, require_choice
+from jointlab.data import Array, InputError, Notice, require, require_choice
 from jointlab.data.gains import FamilyGains, GainDesign, JointLoad, Range
-from jointlab.data.notices import Notice
 from jointlab.formulas.actuator import holding_stiffness, servo_damping, servo_frequency
 
 _SIDE = re.compile(r"left|right|front|fore|rear|hind|back|[lr]|[fhrb][lr]|[lr][fhrb]", re.I)

@@ -6,8 +6,7 @@ import mujoco
 import numpy as np
 from scipy.optimize import nnls
 
-from jointlab.data.arrays import Array
-from jointlab.data.errors import InputError
+from jointlab.data import Array, InputError
 
 _TOUCHING = 0.02  # of the robot's height: a point this near the lowest stands on the floor too
 _BALANCED = 0.01  # of its distance from the feet: how far outside them the centre of mass may be

@@ -1,16 +1,13 @@
 """The torque that holds each joint of a model in each keyframe, and the inertia that it feels."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 import mujoco
 import numpy as np
 
 from jointlab.control.gains import ground
-from jointlab.data.arrays import Array
-from jointlab.data.errors import InputError
-from jointlab.data.gains import JointLoad
-from jointlab.data.notices import Notice
+from jointlab.data import Array, InputError, Notice
+from jointlab.data.gains import GainDesign, JointLoad
 from jointlab.formulas.actuator import effective_inertia
 
 _HINGE, _SLIDE = int(mujoco.mjtJoint.mjJNT_HINGE), int(mujoco.mjtJoint.mjJNT_SLIDE)
@@ -18,15 +15,8 @@ _FREE = int(mujoco.mjtJoint.mjJNT_FREE)
 _ON_A_JOINT = (int(mujoco.mjtTrn.mjTRN_JOINT), int(mujoco.mjtTrn.mjTRN_JOINTINPARENT))
 
 
-@dataclass(frozen=True)
-class Statics:
-    loads: tuple[JointLoad, ...]
-    support: str
-    warnings: tuple[str, ...]
-
-
-def solve_statics(spec: mujoco.MjSpec, *, held: bool, feet: Sequence[str]) -> Statics:
-    """A floating base stands on its `feet` (by default its lowest points) unless it is `held`."""
+def solve_statics(spec: mujoco.MjSpec, *, held: bool, feet: Sequence[str]) -> GainDesign:
+    """A design with its loads and no gains yet. A floating base stands on `feet`, unless `held`."""
     model = _with_floor(spec)
     joints = _driven_joints(model)
     roots = set(model.body_rootid[model.jnt_bodyid[joints]])
@@ -58,7 +48,7 @@ def solve_statics(spec: mujoco.MjSpec, *, held: bool, feet: Sequence[str]) -> St
         support = f"Standing on {points}, with the ground pushing straight up."
     else:
         support = "The base is held in the air." if floating else "The base is fixed."
-    return Statics(tuple(loads), support, tuple(warnings))
+    return GainDesign({}, tuple(loads), support, tuple(warnings))
 
 
 def _with_floor(spec: mujoco.MjSpec) -> mujoco.MjModel:

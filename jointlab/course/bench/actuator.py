@@ -8,10 +8,8 @@ import numpy as np
 from jointlab.course.actuator import Payload, Servo, TorqueEnvelope
 from jointlab.course.bench.servo import drive, servo_xml
 from jointlab.course.bench.stepping import actuator_torques, shaft
-from jointlab.data.arrays import Array
+from jointlab.data import Array, JointLog, Trajectory
 from jointlab.data.constants import SOLIMP
-from jointlab.data.servo import JointLog
-from jointlab.data.trajectory import Trajectory
 from jointlab.export.mjcf import element, inertial, one_joint
 
 

@@ -6,8 +6,7 @@ import mujoco
 import numpy as np
 
 from jointlab.course.bench.stepping import actuator_torques, shaft
-from jointlab.data.arrays import Array
-from jointlab.data.parameters import Joint
+from jointlab.data import Array, Joint
 
 # A `dcmotor` with no input is a shorted winding, and would brake if it had a motor constant.
 OPEN_WINDING = {"input": "none", "motorconst": 0, "resistance": 1}

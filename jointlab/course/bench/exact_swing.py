@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.integrate import solve_ivp
 
-from jointlab.data.arrays import Array
-from jointlab.data.recording import Recording
+from jointlab.data import Array, Recording
 
 
 @dataclass(frozen=True)

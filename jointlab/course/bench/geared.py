@@ -8,10 +8,7 @@ import numpy as np
 
 from jointlab.course.bench.dcmotor import OPEN_WINDING
 from jointlab.course.bench.stepping import creep_speed
-from jointlab.data.arrays import Array
-from jointlab.data.constants import GRAVITY
-from jointlab.data.parameters import Joint
-from jointlab.data.servo import JointLog
+from jointlab.data import GRAVITY, Array, Joint, JointLog
 from jointlab.export.mjcf import element, hard_friction, inertial, one_joint
 
 _LEVER = 1e-4  # m: so short that the payload has weight but next to no inertia

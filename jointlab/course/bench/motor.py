@@ -7,8 +7,7 @@ from typing import Any, Protocol
 import mujoco
 import numpy as np
 
-from jointlab.data.arrays import Array
-from jointlab.data.errors import InputError, require
+from jointlab.data import Array, InputError, require
 from jointlab.data.sprung_joint import Run, SprungJoint
 from jointlab.export.mjcf import hard_friction, inertial, one_joint
 

@@ -1,11 +1,12 @@
 """A pendulum in MuJoCo, released from rest."""
 
+from typing import Any
+
 import mujoco
 
 from jointlab.course.bench.stepping import record
 from jointlab.course.pendulum import Pendulum
-from jointlab.data.constants import GRAVITY
-from jointlab.data.recording import Recording
+from jointlab.data import GRAVITY, Recording
 from jointlab.export.mjcf import element, hard_friction, inertial, one_joint
 
 # MuJoCo refuses a body with a zero principal moment. The swing does not feel these.
@@ -43,18 +44,9 @@ def pendulum_xml(
     )
 
 
-def swing(
-    pendulum: Pendulum,
-    duration: float = 40.0,
-    *,
-    step: float = 0.002,
-    integrator: str = "Euler",
-    hard: bool = False,
-    drag: float = 0.0,
-) -> Recording:
-    """Release the pendulum from rest and record every step. Options as for `pendulum_xml`."""
-    xml = pendulum_xml(pendulum, step=step, integrator=integrator, hard=hard, drag=drag)
-    return record(xml, duration, angle=pendulum.release)
+def swing(pendulum: Pendulum, duration: float = 40.0, **options: Any) -> Recording:
+    """Release the pendulum from rest and record every step. `options` are `pendulum_xml`'s."""
+    return record(pendulum_xml(pendulum, **options), duration, angle=pendulum.release)
 
 
 def pose(pendulum: Pendulum, angle: float, *, torque: float = 0.0) -> mujoco.MjData:

@@ -8,7 +8,7 @@ import mujoco
 import numpy as np
 
 from jointlab.course.actuator import RS06_ARMATURE
-from jointlab.data.arrays import Array
+from jointlab.data import Array
 
 LEGS = {"FL": (1, 1), "FR": (1, -1), "RL": (-1, 1), "RR": (-1, -1)}  # towards the front, the left
 FAMILIES = ("hip_flexion", "hip_abduction", "hip_rotation", "knee")
@@ -115,16 +115,8 @@ def skeleton(pose: str) -> Array:
     """Hip, knee and foot of each leg, in m: indexed by leg, point, coordinate."""
     model, data = _posed(pose)
     mujoco.mj_kinematics(model, data)
-    return np.array(
-        [
-            [
-                data.body(f"{leg}_hip").xpos,
-                data.body(f"{leg}_shin").xpos,
-                data.geom(f"{leg}_foot").xpos,
-            ]
-            for leg in LEGS
-        ]
-    )
+    hips, knees = ([data.body(f"{leg}_{part}").xpos for leg in LEGS] for part in ("hip", "shin"))
+    return np.stack([hips, knees, [data.geom(f"{leg}_foot").xpos for leg in LEGS]], axis=1)
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,9 +2,7 @@
 
 import numpy as np
 
-from jointlab.data.arrays import Array
-from jointlab.data.errors import InputError
-from jointlab.data.recording import Recording
+from jointlab.data import Array, InputError, Recording
 
 
 def measure(

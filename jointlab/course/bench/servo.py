@@ -13,11 +13,7 @@ from numpy.typing import NDArray
 from jointlab.course.actuator import Servo
 from jointlab.course.bench.sensor import rounded_to_counts
 from jointlab.course.bench.stepping import creep_speed
-from jointlab.data.arrays import Array
-from jointlab.data.constants import GRAVITY
-from jointlab.data.errors import InputError
-from jointlab.data.servo import JointLog
-from jointlab.data.trajectory import Trajectory
+from jointlab.data import GRAVITY, Array, InputError, JointLog, Trajectory
 from jointlab.export.mjcf import element, hard_friction
 
 _STUCK = np.array([-1.0, 1.0])  # speed, in units of a stuck joint's creep

@@ -8,8 +8,7 @@ import numpy as np
 
 from jointlab.course.actuator import Servo
 from jointlab.course.bench.servo import drive, log_with_sensors
-from jointlab.data.servo import JointLog
-from jointlab.data.trajectory import Trajectory
+from jointlab.data import JointLog, Trajectory
 
 
 def record_logs(

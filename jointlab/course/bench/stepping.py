@@ -6,9 +6,8 @@ from typing import Any
 import mujoco
 import numpy as np
 
-from jointlab.data.arrays import Array
+from jointlab.data import Array, Recording
 from jointlab.data.constants import IMPEDANCE
-from jointlab.data.recording import Recording
 from jointlab.export.mjcf import element, inertial, one_joint
 
 Advance = Callable[[mujoco.MjModel, mujoco.MjData], None]

@@ -7,9 +7,7 @@ import mujoco
 import numpy as np
 
 from jointlab.course.bench.stepping import record
-from jointlab.data.arrays import Array
-from jointlab.data.parameters import Physical
-from jointlab.data.recording import Recording
+from jointlab.data import Array, Physical, Recording
 from jointlab.export.mjcf import element, inertial, one_joint
 
 

@@ -3,7 +3,7 @@
 from jointlab.course.bench.pendulum import pendulum_xml
 from jointlab.course.bench.stepping import record
 from jointlab.course.pendulum import Pendulum
-from jointlab.data.recording import Recording
+from jointlab.data import Recording
 from jointlab.export.mjcf import element
 
 

@@ -8,21 +8,10 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Arc, Circle
 
 from jointlab.course.actuator import TorqueEnvelope
-from jointlab.data.arrays import Array
+from jointlab.data import Array
 from jointlab.formulas.actuator import torque_envelope
-from jointlab.report.plots.style import (
-    BLUE,
-    GREEN,
-    GREY,
-    INK,
-    LIGHT,
-    ORANGE,
-    STYLES,
-    arrow,
-    drawing,
-    legend_above,
-    panels,
-)
+from jointlab.report.plots.palette import BLUE, GREEN, GREY, INK, LIGHT, ORANGE, STYLES
+from jointlab.report.plots.style import arrow, drawing, legend_above, panels
 
 Curves = Mapping[str, tuple[Array, Array]]
 

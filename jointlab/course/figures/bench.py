@@ -6,35 +6,20 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from jointlab.data.arrays import Array
-from jointlab.data.decay import DecayResult
-from jointlab.data.peaks import Peaks
-from jointlab.data.recording import Recording
-from jointlab.data.result import Estimate
+from jointlab.data import Array, DecayResult, Estimate, Peaks, Recording
 from jointlab.report.plots.decay import draw_log_peaks
-from jointlab.report.plots.style import (
-    BLUE,
-    GREEN,
-    GREY,
-    INK,
-    LIGHT,
-    ORANGE,
-    legend_above,
-    panels,
-    trace,
-)
+from jointlab.report.plots.palette import BLUE, GREEN, GREY, INK, LIGHT, ORANGE
+from jointlab.report.plots.style import finish, legend_above, panel, panels, trace
 
 _SHADE: dict[str, Any] = {"color": LIGHT, "alpha": 0.55, "linewidth": 0}
 
 
 def error_against_release(releases: Sequence[float], errors: Mapping[str, Array]) -> Figure:
-    figure, axes = panels()
+    axes = panel()
     for label, error in errors.items():
         axes.plot(releases, 100 * error, "o-", label=label)
     axes.axhline(0, color=GREY, linewidth=0.8)
-    axes.set(xlabel="release angle (°)", ylabel="error (%)", xlim=0)
-    axes.legend(loc="lower left")
-    return figure
+    return finish(axes, "release angle (°)", "error (%)", legend="lower left", xlim=0)
 
 
 def loss_laws(amplitude: Array, drops: Mapping[str, Array], seen: Peaks | None = None) -> Figure:
@@ -46,8 +31,7 @@ def loss_laws(amplitude: Array, drops: Mapping[str, Array], seen: Peaks | None =
     if seen:
         ends = np.degrees([seen.amplitude.min(), seen.amplitude.max()])
         axes.axvspan(*ends, zorder=0, label="in the record", **_SHADE)
-    legend_above(figure)
-    return figure
+    return legend_above(figure)
 
 
 def noisy_peaks(truth: Recording, recording: Recording, peaks: Peaks, window: float) -> Figure:
@@ -62,29 +46,24 @@ def noisy_peaks(truth: Recording, recording: Recording, peaks: Peaks, window: fl
     axes.plot(shown.time[is_used], angle[is_used], "o", ms=3, color=BLUE, label="used")
     axes.plot(shown.time[~is_used], angle[~is_used], "o", ms=3, color="#A8AFBA", label="ignored")
     axes.plot(peaks.time, np.degrees(peaks.angle), "D", ms=7, color=ORANGE, label="peak")
-    legend_above(figure, 4)
-    return figure
+    return legend_above(figure, 4)
 
 
 def valleys(periods: Array, misfit: Array, start: float) -> Figure:
-    figure, axes = panels()
+    axes = panel()
     axes.plot(periods, np.degrees(misfit))
     axes.axvline(start, color=ORANGE, linestyle="--", label="period from the peaks")
-    axes.set(xlabel="period tried (s)", ylabel="RMS residual (°)", ylim=0)
-    axes.legend(loc="lower left")
-    return figure
+    return finish(axes, "period tried (s)", "RMS residual (°)", legend="lower left", ylim=0)
 
 
 def scatter_of_estimates(errors: Mapping[str, Array], bound: Array) -> Figure:
     """Each row of an array is one trial's relative errors of σ and Δ."""
-    figure, axes = panels(height=3.8)
+    axes = panel(height=3.8)
     for (label, error), colour in zip(errors.items(), (ORANGE, BLUE), strict=True):
         axes.plot(*(100 * error.T), "o", color=colour, alpha=0.8, label=label)
     corners = 200 * bound * np.array([(-1, -1), (1, -1), (1, 1), (-1, 1), (-1, -1)])
     axes.plot(*corners.T, color=INK, linewidth=1, label="twice the bound")
-    axes.set(xlabel="error in $\\sigma$ (%)", ylabel="error in $\\Delta$ (%)")
-    legend_above(figure)
-    return figure
+    return finish(axes, "error in $\\sigma$ (%)", "error in $\\Delta$ (%)")
 
 
 def resting_trap(shares: Array, rests: Array, rest: float, misfits: Mapping[str, Array]) -> Figure:
@@ -143,17 +122,14 @@ def forecasts(measured: Peaks, models: Mapping[str, Peaks], fitted_until: float 
         axes.plot(peaks.time, np.degrees(peaks.amplitude), color=colour, label=label)
     if fitted_until:
         axes.axvspan(0, fitted_until, zorder=0, label="fitted", **_SHADE)
-    legend_above(figure, 4)
-    return figure
+    return legend_above(figure, 4)
 
 
 def staircase(truth: Recording, recording: Recording) -> Figure:
-    figure, (top, bottom) = panels(2, sharex=True, height=4.2, height_ratios=[3, 2])
+    _, (top, bottom) = panels(2, sharex=True, height=4.2, height_ratios=[3, 2])
     trace(top, truth, color=GREY, linewidth=1, label="true angle")
     trace(top, recording, color=BLUE, label="reading")
     error = np.asarray(recording.angle) - np.asarray(truth.angle)
     bottom.plot(recording.time, np.degrees(error), color=ORANGE, linewidth=1)
     top.set(xlabel="")
-    bottom.set(xlabel="time (s)", ylabel="error (°)")
-    legend_above(figure)
-    return figure
+    return finish(bottom, "time (s)", "error (°)")

@@ -7,20 +7,11 @@ from matplotlib.figure import Figure
 
 from jointlab.control.planning import Plan
 from jointlab.course.figures.dead_band import ANGLE, COMMAND, TIME
-from jointlab.data.arrays import Array
+from jointlab.data import Array
 from jointlab.data.sprung_joint import Run
 from jointlab.models.motor_fit import MotorFit
-from jointlab.report.plots.style import (
-    BLUE,
-    GREY,
-    GUIDE,
-    INK,
-    LIGHT,
-    ORANGE,
-    STYLES,
-    legend_above,
-    panels,
-)
+from jointlab.report.plots.palette import BLUE, GREY, GUIDE, INK, LIGHT, ORANGE, STYLES
+from jointlab.report.plots.style import finish, legend_above, panel, panels
 
 _MILLIRADIANS = "angle (mrad)"
 _ARROW = {"arrowstyle": "->", "color": GREY}
@@ -37,13 +28,12 @@ def step_and_ramp(steps: Mapping[str, Run], ramps: Mapping[str, Run]) -> Figure:
         below.set(xlabel=TIME)
     grid[0, 0].set(ylabel="$u$ (N·m)")
     grid[1, 0].set(ylabel=_MILLIRADIANS)
-    legend_above(figure)
-    return figure
+    return legend_above(figure)
 
 
 def ramp_anatomy(run: Run, line: Array, breakaway: float, kinetic: float) -> Figure:
     """Angle against a rising command, with the `line` that it settles on."""
-    figure, axes = panels(height=3.6)
+    axes = panel(height=3.6)
     axes.plot(run.command, 1e3 * run.angle, color=BLUE)
     axes.plot(run.command[line >= 0], 1e3 * line[line >= 0], **STYLES[1], linewidth=1.2)
     top, late = 1e3 * run.angle.max(), int(0.85 * len(line))
@@ -54,21 +44,18 @@ def ramp_anatomy(run: Run, line: Array, breakaway: float, kinetic: float) -> Fig
     }
     for text, (point, place) in notes.items():
         axes.annotate(text, point, place, arrowprops=_ARROW, color=INK)
-    axes.set(xlabel=COMMAND, ylabel=_MILLIRADIANS)
-    return figure
+    return finish(axes, COMMAND, _MILLIRADIANS)
 
 
 def landscape(breakaways: Array, misfits: Array, start: float, end: float, seen: float) -> Figure:
     """The misfit at each breakaway, the path of a local search, and where motion was `seen`."""
-    figure, axes = panels(height=3.4)
+    axes = panel(height=3.4)
     axes.plot(breakaways, misfits, color=BLUE)
     first, last = ((x, np.interp(x, breakaways, misfits)) for x in (start, end))
     axes.plot(*first, "o", color=ORANGE, fillstyle="none", ms=8, label="guess")
     axes.plot(*last, "o", color=ORANGE, ms=8, label="where the search ends")
     axes.axvline(seen, label="motion first seen", **GUIDE)
-    axes.set(xlabel=r"breakaway torque $\tau_s$ (N·m)", ylabel="misfit (N·m)", ylim=(0, None))
-    axes.legend(loc="lower right")
-    return figure
+    return finish(axes, r"breakaway torque $\tau_s$ (N·m)", "misfit (N·m)", "lower right", ylim=0)
 
 
 def ramp_fit(time: Array, angle: Array, fitted: Array) -> Figure:
@@ -85,27 +72,23 @@ def ramp_fit(time: Array, angle: Array, fitted: Array) -> Figure:
 
 def sticking_ramp(mapped: Run, sticking: Run, used: int) -> Figure:
     """One ramp on both joints, with the first `used` samples shaded."""
-    figure, axes = panels(height=3.6)
+    axes = panel(height=3.6)
     axes.axvspan(0, sticking.time[used - 1], color=LIGHT, alpha=0.4, linewidth=0)
     axes.text(0.1, 1e3 * mapped.angle.max(), "part fitted", va="top", color=INK)
     axes.plot(mapped.time, 1e3 * mapped.angle, label="the map", **STYLES[0])
     axes.plot(sticking.time, 1e3 * sticking.angle, label="really sticks", **STYLES[1])
-    axes.set(xlabel=TIME, ylabel=_MILLIRADIANS, xlim=(0, mapped.time[-1]))
-    legend_above(figure)
-    return figure
+    return finish(axes, TIME, _MILLIRADIANS, xlim=(0, mapped.time[-1]))
 
 
 def load_cell(commands: Array, readings: Array, fits: Sequence[MotorFit]) -> Figure:
     """Steady readings of each motor, and its fitted map."""
-    figure, axes = panels(height=3.8)
+    axes = panel(height=3.8)
     fine = np.linspace(commands.min(), commands.max(), 801)
     for number, (fit, style) in enumerate(zip(fits, STYLES, strict=False)):
         axes.plot(commands, readings[:, number], ".", color=style["color"])
         label = f"motor {number + 1}"
         axes.plot(fine, fit.motor.delivered(fine), linewidth=1.0, label=label, **style)
-    axes.set(xlabel=COMMAND, ylabel="load cell (N·m)")
-    axes.legend()
-    return figure
+    return finish(axes, COMMAND, "load cell (N·m)", legend="best")
 
 
 def shooting(guessed: Sequence[Run], solved: Sequence[Run]) -> Figure:
@@ -154,10 +137,8 @@ def receding(once: Run, replanned: Run, plans: Sequence[Plan], goal: float) -> F
 
 def solver_work(plans: Mapping[str, Sequence[Plan]]) -> Figure:
     """The solver's iterations at each knot of a run."""
-    figure, axes = panels()
+    axes = panel()
     for (label, made), style in zip(plans.items(), STYLES, strict=False):
         times = made[0].time[1] * np.arange(len(made))
         axes.plot(times, [plan.iterations for plan in made], marker="o", label=label, **style)
-    axes.set(xlabel=TIME, ylabel="iterations", ylim=(0, None))
-    axes.legend()
-    return figure
+    return finish(axes, TIME, "iterations", legend="best", ylim=0)

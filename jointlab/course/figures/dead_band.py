@@ -7,18 +7,8 @@ from matplotlib.figure import Figure
 
 from jointlab.data.sprung_joint import Run
 from jointlab.models.motor import Motor
-from jointlab.report.plots.style import (
-    BLUE,
-    GREY,
-    GUIDE,
-    INK,
-    LIGHT,
-    ORANGE,
-    STYLES,
-    drawing,
-    legend_above,
-    panels,
-)
+from jointlab.report.plots.palette import BLUE, GREY, GUIDE, INK, LIGHT, ORANGE, STYLES
+from jointlab.report.plots.style import drawing, finish, legend_above, panel, panels
 
 TIME, ANGLE, COMMAND = "time (s)", "angle (rad)", "command (N·m)"
 _COMMANDS = np.linspace(-0.6, 0.6, 601)
@@ -57,7 +47,7 @@ def signal_chain() -> Figure:
 
 def friction_maps(motors: Mapping[str, Motor]) -> Figure:
     """What friction takes, and what is left, against the command."""
-    figure, (taken, left) = panels(2, sharex=True)
+    _, (taken, left) = panels(2, sharex=True)
     left.plot(_COMMANDS, _COMMANDS, **GUIDE)
     for (label, motor), style in zip(motors.items(), STYLES, strict=False):
         taken.plot(_COMMANDS, motor.friction(_COMMANDS), label=label, **style)
@@ -67,35 +57,29 @@ def friction_maps(motors: Mapping[str, Motor]) -> Figure:
         axes.axvspan(-band, band, color=LIGHT, alpha=0.4, linewidth=0)
     left.text(0, 0.45, "dead band", ha="center", color=INK)
     taken.set(ylabel=r"friction $\tau_f$ (N·m)")
-    left.set(xlabel="command $u$ (N·m)", ylabel=r"delivered $\tau$ (N·m)")
-    legend_above(figure)
-    return figure
+    return finish(left, "command $u$ (N·m)", r"delivered $\tau$ (N·m)")
 
 
 def approaches(runs: Mapping[str, Run], goal: float, stalls: Sequence[float] = ()) -> Figure:
     """Angles on their way to `goal`, with a mark at each predicted stall error."""
-    figure, axes = panels()
+    axes = panel()
     axes.axhline(goal, **GUIDE)
     axes.annotate("goal", (0, goal), (0, 4), textcoords="offset points", color=GREY)
     for (label, run), style in zip(runs.items(), STYLES, strict=False):
         axes.plot(run.time, run.angle, label=label, **style)
     for error, run, style in zip(stalls, runs.values(), STYLES, strict=False):
         axes.plot(run.time[-1], goal - error, "o", color=style["color"], fillstyle="none", ms=8)
-    axes.set(xlabel=TIME, ylabel=ANGLE, ylim=(0, 1.12 * goal))
-    axes.legend(loc="lower right")
-    return figure
+    return finish(axes, TIME, ANGLE, legend="lower right", ylim=(0, 1.12 * goal))
 
 
 def where_the_torque_goes(run: Run, motor: Motor) -> Figure:
     """The command and what is delivered of it, over a run."""
-    figure, axes = panels()
+    axes = panel()
     axes.axhspan(0, motor.breakaway, color=LIGHT, alpha=0.4, linewidth=0)
     axes.text(run.time[-1], motor.breakaway / 2, "dead band ", ha="right", va="center", color=INK)
     axes.plot(run.time, run.command, label="commanded", **STYLES[0])
     axes.plot(run.time, motor.delivered(run.command), label="delivered", **STYLES[1])
-    axes.set(xlabel=TIME, ylabel="torque (N·m)", xlim=(0, run.time[-1]))
-    axes.legend()
-    return figure
+    return finish(axes, TIME, "torque (N·m)", legend="best", xlim=(0, run.time[-1]))
 
 
 def compensated_maps(motors: Mapping[str, Motor], fractions: Sequence[float]) -> Figure:
@@ -108,8 +92,7 @@ def compensated_maps(motors: Mapping[str, Motor], fractions: Sequence[float]) ->
             axes.plot(_COMMANDS, motor.delivered(sent), label=f"$f_c$ = {fraction:g}", **style)
         axes.set(title=title, xlabel="asked for, $u$ (N·m)")
     row[0].set(ylabel="delivered (N·m)")
-    legend_above(figure, len(fractions))
-    return figure
+    return legend_above(figure, len(fractions))
 
 
 def buzzing(runs: Mapping[str, Run], goal: float) -> Figure:
@@ -129,16 +112,14 @@ def buzzing(runs: Mapping[str, Run], goal: float) -> Figure:
 
 def friction_power(motor: Motor, speed: float) -> Figure:
     """The power that friction gives a joint turning forwards, by the map and in truth."""
-    figure, axes = panels(height=3.6)
+    axes = panel(height=3.6)
     power, bound = -motor.friction(_COMMANDS) * speed, motor.breakaway * speed
     axes.plot(_COMMANDS, power, label="the map", **STYLES[0])
     axes.fill_between(_COMMANDS, power, where=power > 0, color=BLUE, alpha=0.15, linewidth=0)
     axes.axhline(-motor.kinetic * speed, label="real sliding friction", **STYLES[1])
     axes.axhline(bound, **GUIDE)
     axes.text(0.6, 0.95 * bound, r"bound, $\tau_s|\dot\theta|$", ha="right", va="top", color=INK)
-    axes.set(xlabel="← braking      command (N·m)      driving →", ylabel="power to the joint (W)")
-    legend_above(figure)
-    return figure
+    return finish(axes, "← braking      command (N·m)      driving →", "power to the joint (W)")
 
 
 def map_against_sticking(experiments: Mapping[str, tuple[Run, Run]]) -> Figure:
@@ -148,17 +129,14 @@ def map_against_sticking(experiments: Mapping[str, tuple[Run, Run]]) -> Figure:
         for run, label, style in zip(runs, ("the map", "really sticks"), STYLES, strict=False):
             axes.plot(run.time, run.angle, label=label, **style)
         axes.set(title=title, xlabel=TIME, ylabel=ANGLE)
-    legend_above(figure)
-    return figure
+    return legend_above(figure)
 
 
 def creep(mapped: Run, sticking: Run, goal: float) -> Figure:
     """The error over a long wait."""
-    figure, axes = panels()
+    axes = panel()
     labels = "the map", "really sticks"
     for run, label, style in zip((mapped, sticking), labels, STYLES, strict=False):
         axes.plot(run.time, goal - run.angle, label=label, **style)
     final = goal - sticking.angle[-1]
-    axes.set(xlabel=TIME, ylabel="error (rad)", ylim=(0.75 * final, 1.15 * final))
-    axes.legend(loc="lower left")
-    return figure
+    return finish(axes, TIME, "error (rad)", legend="lower left", ylim=(0.75 * final, 1.15 * final))

@@ -6,20 +6,15 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.patches import Circle
 
-from jointlab.data.arrays import Array
-from jointlab.data.peaks import Peaks
-from jointlab.data.recording import Recording
+from jointlab.data import Array, Peaks, Recording
 from jointlab.fit.peaks import Line
 from jointlab.formulas.free_decay import decay_rate, implicit_damping_bias
+from jointlab.report.plots.palette import BLUE, GREEN, GREY, INK, LIGHT, ORANGE
 from jointlab.report.plots.style import (
-    BLUE,
-    GREEN,
-    GREY,
-    INK,
-    LIGHT,
-    ORANGE,
     drawing,
+    finish,
     legend_above,
+    panel,
     panels,
     plain_log_scale,
     trace,
@@ -96,14 +91,12 @@ def dry_decay(recording: Recording, peaks: Peaks, dead_band: float) -> Figure:
 
 def log_peaks(decays: Mapping[str, Peaks]) -> Figure:
     """Amplitudes on a logarithmic axis. The keys are from viscous, dry and both."""
-    figure, axes = panels(height=3.3)
+    axes = panel(height=3.3)
     for name, peaks in decays.items():
         style = {"color": _COLOURS[name], "marker": _MARKERS[name], "ms": 3.5, "lw": 0.6}
         axes.plot(peaks.time, np.degrees(peaks.amplitude), label=name, **style)
     plain_log_scale(axes)
-    axes.set(xlabel="time (s)", ylabel="amplitude (°, log scale)", xlim=(0, None))
-    legend_above(figure)
-    return figure
+    return finish(axes, "time (s)", "amplitude (°, log scale)", xlim=0)
 
 
 def return_maps(maps: Mapping[str, Line]) -> Figure:
@@ -117,15 +110,14 @@ def return_maps(maps: Mapping[str, Line]) -> Figure:
         loss.plot(np.degrees(line.x), np.degrees(line.x - line.y), **style)
         drop = (1 - line.slope) * reach - line.intercept
         loss.plot(np.degrees(reach), np.degrees(drop), color=_COLOURS[name], lw=0.8)
-    plain.set(ylabel="next amplitude $A_{n+1}$ (°)", xlim=(0, None), ylim=(0, None))
-    loss.set(xlabel="amplitude $A_n$ (°)", ylabel="loss $A_n - A_{n+1}$ (°)", ylim=(0, None))
-    legend_above(figure, columns=4)
-    return figure
+    plain.set(ylabel="next amplitude $A_{n+1}$ (°)", xlim=0, ylim=0)
+    loss.set(xlabel="amplitude $A_n$ (°)", ylabel="loss $A_n - A_{n+1}$ (°)", ylim=0)
+    return legend_above(figure, columns=4)
 
 
 def exponential_fit(line: Line, later: Peaks | None = None) -> Figure:
     """A fit to the logarithm of the peaks, and its residuals. `later` peaks were not fitted."""
-    figure, (fit, misses) = panels(2, height=4.7, sharex=True, height_ratios=[3, 2])
+    _, (fit, misses) = panels(2, height=4.7, sharex=True, height_ratios=[3, 2])
     time = line.x if later is None else np.concatenate([line.x, later.time])
     amplitude = np.degrees(np.exp(line.y))
     fit.plot(line.x, amplitude, "o", color=BLUE, ms=3.5, label="peaks")
@@ -138,36 +130,29 @@ def exponential_fit(line: Line, later: Peaks | None = None) -> Figure:
     curve = np.degrees(np.exp(line.slope * time + line.intercept))
     fit.plot(time, curve, color=ORANGE, label="exponential fit")
     misses.axhline(0, color=ORANGE, lw=1)
-    fit.set(ylabel="amplitude (°)", ylim=(0, None))
-    misses.set(xlabel="time (s)", ylabel="residual (% of fit)", xlim=(0, None))
-    legend_above(figure)
-    return figure
+    fit.set(ylabel="amplitude (°)", ylim=0)
+    return finish(misses, "time (s)", "residual (% of fit)", xlim=0)
 
 
 def loss_per_half_swing(amplitude: Array, loss: Array, models: Mapping[str, Array]) -> Figure:
     """Measured losses, with each model's prediction at the same amplitudes."""
-    figure, axes = panels(height=3.4)
+    axes = panel(height=3.4)
     axes.plot(np.degrees(amplitude), np.degrees(loss), "o", color=BLUE, ms=3.5, label="measured")
-    for (name, predicted), colour, dashes in zip(
-        models.items(), (ORANGE, GREEN), ("-", "--"), strict=True
-    ):
+    looks = zip(models.items(), (ORANGE, GREEN), ("-", "--"), strict=True)
+    for (name, predicted), colour, dashes in looks:
         axes.plot(np.degrees(amplitude), np.degrees(predicted), dashes, color=colour, label=name)
-    axes.set(xlabel="amplitude (°)", ylabel="loss per half-swing (°)", xlim=(0, None))
-    axes.set_ylim(0, None)
-    axes.legend()
-    return figure
+    return finish(axes, "amplitude (°)", "loss per half-swing (°)", "best", xlim=0, ylim=0)
 
 
 def frequency_shift(own_ratio: float) -> Figure:
-    figure, axes = panels(height=2.8)
+    axes = panel(height=2.8)
     ratios = np.sin(np.linspace(0, np.pi / 2, 200))
     axes.plot(ratios, decay_rate.omega_d(omega_n=1, zeta=ratios))
     own = own_ratio, decay_rate.omega_d(omega_n=1, zeta=own_ratio)
     axes.plot(*own, "o", color=ORANGE, ms=7)
     pointer = {"arrowstyle": "-", "color": ORANGE}
     axes.annotate("our pendulum", own, (0.07, 0.7), color=ORANGE, arrowprops=pointer)
-    axes.set(xlabel=r"damping ratio $\zeta$", ylabel=r"$\omega_d\,/\,\omega_n$", ylim=(0, 1.08))
-    return figure
+    return finish(axes, r"damping ratio $\zeta$", r"$\omega_d\,/\,\omega_n$", ylim=(0, 1.08))
 
 
 def winding_circuits() -> Figure:
@@ -196,20 +181,17 @@ def coast_and_brake(coasting: Recording, braking: Recording) -> Figure:
     figure, axes = panels(height=2.9)
     trace(axes, coasting, color=GREY, lw=0.9, label="winding open")
     trace(axes, braking, color=BLUE, lw=0.9, label="winding shorted")
-    legend_above(figure)
-    return figure
+    return legend_above(figure)
 
 
 def step_bias(true_rate: float, steps: Array, measured: Array) -> Figure:
     """How much of the decay rate a simulation loses, against its step."""
-    figure, axes = panels(height=2.9)
+    axes = panel(height=2.9)
     smooth = np.linspace(1e-3, 1.05, 50) * steps.max()
     predicted = implicit_damping_bias.sigma_num(h=smooth, sigma=true_rate)
     axes.plot(1e3 * smooth, 100 * (predicted / true_rate - 1), label="formula")
     axes.plot(1e3 * steps, 100 * (measured / true_rate - 1), "o", ms=6, label="MuJoCo")
-    axes.set(xlabel="time step $h$ (ms)", ylabel=r"error in $\sigma$ (%)", xlim=(0, None))
-    axes.legend()
-    return figure
+    return finish(axes, "time step $h$ (ms)", r"error in $\sigma$ (%)", "best", xlim=0)
 
 
 def refined_peak(coarse: Recording, truth: Recording, peak: Peaks) -> Figure:
@@ -224,19 +206,16 @@ def refined_peak(coarse: Recording, truth: Recording, peak: Peaks) -> Figure:
     axes.plot(smooth.time, parabola(smooth.time), "--", color=ORANGE, label="parabola")
     axes.plot(samples.time, angles, "o", color=BLUE, ms=7, label="samples")
     axes.plot(moment, np.degrees(peak.angle[0]), "*", color=ORANGE, ms=13, label="vertex")
-    legend_above(figure, columns=4)
-    return figure
+    return legend_above(figure, columns=4)
 
 
 def loss_loops() -> Figure:
     """Resisting torque against angle over a cycle, for two laws that lose the same energy."""
-    figure, axes = panels(height=3.0)
+    axes = panel(height=3.0)
     phase = np.linspace(0, 2 * np.pi, 200)
     axes.fill([-1, 1, 1, -1], [1, 1, -1, -1], fc=(ORANGE, 0.1), ec=ORANGE, lw=2, label="dry")
     ellipse = np.cos(phase), 4 / np.pi * np.sin(phase)
     axes.fill(*ellipse, fc=(BLUE, 0.1), ec=BLUE, lw=2, label="viscous")
     axes.set_xticks([-1, 0, 1], ["$-A$", "0", "$A$"])
     axes.set_yticks([-1, 0, 1], [r"$-\tau_c$", "0", r"$\tau_c$"])
-    axes.set(xlabel="angle (rad)", ylabel="resisting torque (N·m)", xlim=(-1.5, 1.5))
-    legend_above(figure)
-    return figure
+    return finish(axes, "angle (rad)", "resisting torque (N·m)", xlim=(-1.5, 1.5))

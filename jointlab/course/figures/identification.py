@@ -8,22 +8,9 @@ from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
 from jointlab.course.actuator import Servo
-from jointlab.data.arrays import Array
-from jointlab.data.identification import Trace
-from jointlab.data.parameters import Joint
-from jointlab.data.result import Estimate
-from jointlab.data.servo import JointLog
-from jointlab.report.plots.style import (
-    BLUE,
-    GOLD,
-    GREY,
-    INK,
-    LIGHT,
-    ORANGE,
-    STYLES,
-    legend_above,
-    panels,
-)
+from jointlab.data import Array, Estimate, Joint, JointLog, Trace
+from jointlab.report.plots.palette import BLUE, GOLD, GREY, INK, LIGHT, ORANGE, STYLES
+from jointlab.report.plots.style import finish, legend_above, panel, panels
 
 Window = tuple[float, float]  # from and to, in s
 
@@ -58,13 +45,12 @@ def torque_gauge(log: JointLog, window: Window) -> Figure:
     bottom.set(xlabel="time (s)", ylabel="command − angle\n(mrad)")
     torque = bottom.secondary_yaxis("right", (lambda e: e * kp / 1e3, lambda u: 1e3 * u / kp))
     torque.set_ylabel("spring's torque (N·m)")
-    legend_above(figure)
-    return figure
+    return legend_above(figure)
 
 
 def cruise_line(speeds: Array, torques: Array, friction: float, damping: float) -> Figure:
     """The spring's torque against the speed of each cruise, and the line through them."""
-    figure, axes = panels(height=3.1)
+    axes = panel(height=3.1)
     line = np.array([0, 1.05 * speeds.max()])
     axes.plot(line, friction + damping * line, color=GREY, lw=1.1)
     axes.plot(speeds, torques, "o", color=BLUE, ms=6)
@@ -74,13 +60,12 @@ def cruise_line(speeds: Array, torques: Array, friction: float, damping: float) 
     middle = line[1] / 2
     slope = f"slope {damping:.2f} N·m·s/rad"
     axes.text(middle, 1.1 * (friction + damping * middle), slope, ha="right")
-    axes.set(xlabel="speed (rad/s)", ylabel="spring's torque (N·m)", xlim=line, ylim=0)
-    return figure
+    return finish(axes, "speed (rad/s)", "spring's torque (N·m)", xlim=line, ylim=0)
 
 
 def replays(traces: Mapping[str, Trace], window: Window) -> Figure:
     """One log, and the free runs of up to four models over it."""
-    figure, axes = panels(height=3.5)
+    axes = panel(height=3.5)
     log = next(iter(traces.values())).log
     rows = _during(log, window)
     time = log.time[rows]
@@ -88,9 +73,7 @@ def replays(traces: Mapping[str, Trace], window: Window) -> Figure:
     axes.plot(time, 1e3 * log.position[rows], ".", color=LIGHT, ms=5, label="measured")
     for (label, trace), style in zip(traces.items(), STYLES, strict=False):
         axes.plot(time, 1e3 * trace.position[rows], label=label, **style)
-    axes.set(xlabel="time (s)", ylabel="angle (mrad)")
-    legend_above(figure)
-    return figure
+    return finish(axes, "time (s)", "angle (mrad)")
 
 
 def landscapes(cuts: Mapping[str, tuple[Array, ArrayLike]]) -> Figure:
@@ -115,8 +98,7 @@ def residuals(
         axes.set(title=title, ylabel="residual (mrad)")
         axes.sharey(grid[0, 0])
     axes.set_xlabel("time (s)")
-    legend_above(figure, 2)
-    return figure
+    return legend_above(figure, 2)
 
 
 def trajectories(logs: Sequence[JointLog], windows: Sequence[Window]) -> Figure:
@@ -130,8 +112,7 @@ def trajectories(logs: Sequence[JointLog], windows: Sequence[Window]) -> Figure:
         close.locator_params(nbins=4)
     for axes in grid[-1]:
         axes.set_xlabel("time (s)")
-    legend_above(figure)
-    return figure
+    return legend_above(figure)
 
 
 def sensitivity(names: Sequence[str], changes: Mapping[str, ArrayLike]) -> Figure:
@@ -153,14 +134,12 @@ def sensitivity(names: Sequence[str], changes: Mapping[str, ArrayLike]) -> Figur
 
 def convergence(histories: Mapping[str, Array], floor: float) -> Figure:
     """The best objective so far against the generation, above the `floor` that noise sets."""
-    figure, axes = panels(height=3.0)
+    axes = panel(height=3.0)
     for (label, history), (colour, marker) in zip(histories.items(), _PAIR, strict=True):
         best = np.minimum.accumulate(history)
         axes.plot(np.arange(len(best)) + 1, best, marker=marker, color=colour, ms=3.5, label=label)
     axes.axhline(floor, color=INK, lw=1, ls=":", label="sensor noise alone")
-    axes.set(xlabel="generation", ylabel=r"best objective $\mathcal{L}$", ylim=0)
-    legend_above(figure)
-    return figure
+    return finish(axes, "generation", r"best objective $\mathcal{L}$", ylim=0)
 
 
 def places(bounds: Mapping[str, Window], found: Mapping[str, ArrayLike]) -> Figure:
@@ -177,8 +156,7 @@ def places(bounds: Mapping[str, Window], found: Mapping[str, ArrayLike]) -> Figu
     axes.set(xlim=(-0.26, 1.16), ylim=(len(rows) - 0.5, -0.5), xticks=[0, 0.25, 0.5, 0.75, 1])
     axes.set_xlabel(r"place between the bounds, $\xi$")
     axes.grid(False)
-    legend_above(figure)
-    return figure
+    return legend_above(figure)
 
 
 def timing_sweep(
@@ -198,19 +176,16 @@ def timing_sweep(
             axes.plot(1e3 * errors, values, marker=marker, ms=size, color=colour, label=label)
         axes.set_ylabel(_LABELS[name])
     axes.set(xticks=1e3 * errors, xlabel="joint's delay − model's delay (ms)")
-    legend_above(figure)
-    return figure
+    return legend_above(figure)
 
 
 def trade_off(delays: Array, dampings: Mapping[str, Array], planted: tuple[float, float]) -> Figure:
     """The best damping for each assumed delay in s, at two gain settings."""
-    figure, axes = panels(height=3.3)
+    axes = panel(height=3.3)
     for (label, damping), (colour, marker) in zip(dampings.items(), _PAIR, strict=True):
         axes.plot(1e3 * delays, damping, marker=marker, color=colour, label=label)
     axes.plot(1e3 * planted[0], planted[1], "o", ms=13, mfc="none", color=INK, label="planted")
-    axes.set(xlabel="delay assumed (ms)", ylabel="best $b$ (N·m·s/rad)")
-    legend_above(figure)
-    return figure
+    return finish(axes, "delay assumed (ms)", "best $b$ (N·m·s/rad)")
 
 
 def intervals(estimates: Sequence[Estimate], planted: float) -> Figure:
@@ -228,26 +203,22 @@ def intervals(estimates: Sequence[Estimate], planted: float) -> Figure:
 
 def held_and_joined(log: JointLog, window: Window) -> Figure:
     """A few commands as the drive holds them, and as a plotting program would join them."""
-    figure, axes = panels(height=2.8)
+    axes = panel(height=2.8)
     rows = _during(log, window)
     time, command = log.time[rows], np.asarray(log.command)[rows]
     axes.step(time, command, where="post", color=BLUE, label="held by the drive")
     axes.plot(time, command, "--", color=ORANGE, label="interpolated")
     axes.plot(time, command, "o", color=INK, label="logged")
-    axes.set(xlabel="time (s)", ylabel="command (rad)")
-    legend_above(figure)
-    return figure
+    return finish(axes, "time (s)", "command (rad)")
 
 
 def huber(errors: Array, losses: Array, corner: float) -> Figure:
     """The Huber loss beside half the square, shaded where the two are the same."""
-    figure, axes = panels(height=2.8)
+    axes = panel(height=2.8)
     axes.axvspan(-corner, corner, color=LIGHT, alpha=0.4, lw=0)
     axes.plot(errors, errors**2 / 2, "--", color=GREY, label="half the square")
     axes.plot(errors, losses, color=BLUE, lw=2.2, label="Huber loss")
-    axes.set(xlabel="scaled speed error $r_j$ (no unit)", ylabel="loss (no unit)")
-    legend_above(figure)
-    return figure
+    return finish(axes, "scaled speed error $r_j$ (no unit)", "loss (no unit)")
 
 
 def spread_of_guesses(guesses: Mapping[str, Array]) -> Figure:
@@ -262,11 +233,9 @@ def spread_of_guesses(guesses: Mapping[str, Array]) -> Figure:
 
 def shortfalls(logs: Mapping[str, JointLog], window: Window) -> Figure:
     """How far each of two joints is from its command."""
-    figure, axes = panels(height=2.9)
+    axes = panel(height=2.9)
     for (label, log), (colour, _) in zip(logs.items(), _PAIR, strict=True):
         rows = _during(log, window)
         left = 1e3 * (np.asarray(log.command) - log.position)[rows]
         axes.plot(log.time[rows], left, color=colour, lw=1.2, label=label)
-    axes.set(xlabel="time (s)", ylabel="command − angle (mrad)", ylim=(-0.5, 5))
-    legend_above(figure)
-    return figure
+    return finish(axes, "time (s)", "command − angle (mrad)", ylim=(-0.5, 5))

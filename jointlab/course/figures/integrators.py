@@ -6,19 +6,9 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.patches import Circle
 
-from jointlab.data.arrays import Array
-from jointlab.data.recording import Recording
-from jointlab.report.plots.style import (
-    BLUE,
-    GREEN,
-    GREY,
-    INK,
-    ORANGE,
-    PURPLE,
-    legend_above,
-    panels,
-    trace,
-)
+from jointlab.data import Array, Recording
+from jointlab.report.plots.palette import BLUE, GREEN, GREY, INK, ORANGE, PURPLE
+from jointlab.report.plots.style import finish, legend_above, panel, panels, trace
 
 _COLOURS = (ORANGE, PURPLE, BLUE, GREEN)
 
@@ -67,20 +57,17 @@ def period_errors(steps_per_cycle: Array, errors: Mapping[str, Array]) -> Figure
     axes.set(xlabel="steps in one cycle", ylabel="relative error in the period")
     axes.set_xticks(steps_per_cycle, map(str, steps_per_cycle))
     axes.minorticks_off()
-    legend_above(figure)
-    return figure
+    return legend_above(figure)
 
 
 def damping_against_step(
     steps: Array, dampings: Mapping[str, Sequence[float]], planted: float
 ) -> Figure:
     """Measured damping against the step, each with its straight line carried back to no step."""
-    figure, axes = panels()
+    axes = panel()
     axes.axhline(planted, color=GREY, ls="--", lw=1, label="planted")
     span = np.array([0, steps.max()])
     for (label, damping), mark, colour in zip(dampings.items(), "so", (ORANGE, BLUE), strict=False):
         axes.plot(1e3 * span, np.polyval(np.polyfit(steps, damping, 1), span), color=colour, lw=1)
         axes.plot(1e3 * steps, damping, mark, color=colour, label=label, ms=6)
-    axes.set(xlabel="time step (ms)", ylabel="measured $b$ (N·m·s/rad)", xlim=(0, None))
-    legend_above(figure)
-    return figure
+    return finish(axes, "time step (ms)", "measured $b$ (N·m·s/rad)", xlim=0)

@@ -9,23 +9,10 @@ from matplotlib.patches import Arc, Circle, Rectangle
 from matplotlib.ticker import ScalarFormatter
 
 from jointlab.course.pendulum import Pendulum
-from jointlab.data.arrays import Array
-from jointlab.data.constants import GRAVITY
-from jointlab.data.recording import Recording
+from jointlab.data import GRAVITY, Array, Recording
 from jointlab.formulas.pendulum import exact_period, gravity_stiffness, pivot_inertia
-from jointlab.report.plots.style import (
-    BLUE,
-    GREY,
-    INK,
-    LIGHT,
-    ORANGE,
-    STYLES,
-    arrow,
-    drawing,
-    legend_above,
-    panels,
-    trace,
-)
+from jointlab.report.plots.palette import BLUE, GREY, INK, LIGHT, ORANGE, STYLES
+from jointlab.report.plots.style import arrow, drawing, finish, legend_above, panel, panels, trace
 
 _DRAWN_ANGLE = 32  # degrees: wide enough to label, whatever the release
 
@@ -100,8 +87,7 @@ def shares(rig: Pendulum) -> Figure:
     axes.set(xlim=(0, 100), xlabel="share of the total (%)")
     axes.invert_yaxis()
     axes.grid(False)
-    legend_above(figure)
-    return figure
+    return legend_above(figure)
 
 
 def gravity_torque(stiffness: float, angles: Array, torques: Sequence[float]) -> Figure:
@@ -114,8 +100,7 @@ def gravity_torque(stiffness: float, angles: Array, torques: Sequence[float]) ->
     axes.plot(np.degrees(angles), torques, "o", color=INK, label="MuJoCo", clip_on=False)
     axes.set(xlabel="angle (°)", ylabel="holding torque (N·m)", xticks=range(0, 181, 30))
     axes.set(xlim=(0, 180), ylim=(0, 1.5 * stiffness))
-    legend_above(figure)
-    return figure
+    return legend_above(figure)
 
 
 def swings(runs: Mapping[str, Recording]) -> Figure:
@@ -123,34 +108,29 @@ def swings(runs: Mapping[str, Recording]) -> Figure:
     figure, axes = panels()
     for (label, run), style in zip(runs.items(), STYLES, strict=False):
         trace(axes, run, label=label, **style)
-    legend_above(figure)
-    return figure
+    return legend_above(figure)
 
 
 def period_against_release(releases: Array, ratios: Sequence[float]) -> Figure:
     """The period over the small-swing period: exact, short form, and simulated points."""
-    figure, axes = panels()
+    axes = panel()
     degrees = np.linspace(0, 172, 173)
     exact = exact_period.T(theta_0=np.radians(degrees), omega_n=2 * np.pi)
     series = exact_period.T_series(theta_0=np.radians(degrees), T_0=1)
     axes.plot(degrees, exact, label="exact")
     axes.plot(degrees, series, "--", label=r"$1 + \theta_0^2/16$")
     axes.plot(np.degrees(releases), ratios, "o", color=INK, label="MuJoCo")
-    axes.set(xlabel="release angle (°)", ylabel="$T / T_0$", xticks=range(0, 181, 30))
-    legend_above(figure)
-    return figure
+    return finish(axes, "release angle (°)", "$T / T_0$", xticks=range(0, 181, 30))
 
 
 def inertia_against_release(
     releases: Array, estimates: Mapping[str, Array], planted: float
 ) -> Figure:
     """Estimates of the inertia from swings of several widths, beside the planted value."""
-    figure, axes = panels()
+    axes = panel()
     axes.axhline(planted, color=GREY, ls="--", lw=1, label="true value")
     for (label, inertia), marks, colour in zip(
         estimates.items(), ("s-", "o-"), (ORANGE, BLUE), strict=False
     ):
         axes.plot(np.degrees(releases), inertia, marks, color=colour, label=label)
-    axes.set(xlabel="release angle (°)", ylabel="estimated inertia (kg·m²)")
-    legend_above(figure)
-    return figure
+    return finish(axes, "release angle (°)", "estimated inertia (kg·m²)")

@@ -6,8 +6,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from jointlab.data.arrays import Array
-from jointlab.report.plots.style import BLUE, GREY, INK, LIGHT, ORANGE, legend_above, panels
+from jointlab.data import Array
+from jointlab.report.plots.palette import BLUE, GREY, INK, LIGHT, ORANGE
+from jointlab.report.plots.style import legend_above, panels
 
 _OUTLINE = [0, 1, 3, 2]  # front left, front right, rear right, rear left
 # Seen from the right, a little from behind and above.
@@ -65,5 +66,4 @@ def by_pose(
         axes.axvline(limit, color=GREY, ls="--", lw=1.2)
     axes.set_yticks(range(len(names)), names)
     axes.set(xlabel=label, ylim=(len(names) - 0.5, -0.5))
-    legend_above(figure, 4, columnspacing=0.8, handletextpad=0.1)
-    return figure
+    return legend_above(figure, 4, columnspacing=0.8, handletextpad=0.1)

@@ -7,28 +7,15 @@ import numpy as np
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
-from jointlab.data.arrays import Array
-from jointlab.data.identification import Trace
-from jointlab.data.parameters import Joint
-from jointlab.data.servo import JointLog
+from jointlab.data import Array, Joint, JointLog, Trace
 from jointlab.formulas.real_joints import (
     load_friction,
     stick_slip_onset,
     stribeck_curve,
     voltage_servo,
 )
-from jointlab.report.plots.style import (
-    BLUE,
-    GREEN,
-    GREY,
-    INK,
-    LIGHT,
-    ORANGE,
-    arrow,
-    drawing,
-    legend_above,
-    panels,
-)
+from jointlab.report.plots.palette import BLUE, GREEN, GREY, INK, LIGHT, ORANGE
+from jointlab.report.plots.style import arrow, drawing, finish, legend_above, panel, panels
 
 
 def _spring_torque(log: JointLog) -> Array:
@@ -87,7 +74,7 @@ def speed_traces(logs: Mapping[str, JointLog]) -> Figure:
 
 def onset(joint: Joint, speeds: Array, gains: Array, grew: NDArray[np.bool_]) -> Figure:
     """Where steady sliding is unstable by the card, and whether a nudge `grew` in each run."""
-    figure, axes = panels()
+    axes = panel()
     fine = np.linspace(0, 1.05 * speeds.max(), 300)
     slope = stick_slip_onset.b_dry(
         theta_dot=fine, tau_c=joint.friction, tau_s=joint.breakaway, omega_s=joint.stribeck_speed
@@ -96,9 +83,7 @@ def onset(joint: Joint, speeds: Array, gains: Array, grew: NDArray[np.bool_]) ->
     axes.fill_between(fine, needed, color=ORANGE, alpha=0.15, label=r"formula: $\sigma < 0$")
     axes.plot(speeds[grew], gains[grew], "x", color=ORANGE, markersize=6, label="nudge grew")
     axes.plot(speeds[~grew], gains[~grew], "o", color=BLUE, label="nudge died")
-    axes.set(xlabel="speed (rad/s)", ylabel="$K_d$ (N·m·s/rad)")
-    legend_above(figure)
-    return figure
+    return finish(axes, "speed (rad/s)", "$K_d$ (N·m·s/rad)")
 
 
 def torque_by_angle(joints: Mapping[str, Mapping[str, JointLog]]) -> Figure:
@@ -109,8 +94,7 @@ def torque_by_angle(joints: Mapping[str, Mapping[str, JointLog]]) -> Figure:
             axes.plot(1e3 * log.position, _spring_torque(log), style, label=label)
         axes.set(title=title, ylabel="spring torque (N·m)")
     rows[-1].set(xlabel="joint angle (mrad)")
-    legend_above(figure)
-    return figure
+    return legend_above(figure)
 
 
 def presliding(joint: Joint, loops: Mapping[str, tuple[Array, Array]]) -> Figure:
@@ -122,8 +106,7 @@ def presliding(joint: Joint, loops: Mapping[str, tuple[Array, Array]]) -> Figure
     for label, (angle, friction) in loops.items():
         axes.plot(1e3 * angle, friction, label=label)
     axes.set(xlabel="angle (mrad)", ylabel="friction (N·m)")
-    legend_above(figure, len(loops))
-    return figure
+    return legend_above(figure, len(loops))
 
 
 def tooth() -> Figure:
@@ -153,7 +136,7 @@ def tooth() -> Figure:
 
 def load_band(joint: Joint, loads: Array, lifting: Array, lowering: Array) -> Figure:
     """The band of motor torques that leave a load stuck, and the torques found to move it."""
-    figure, axes = panels(height=3.8)
+    axes = panel(height=3.8)
     ends = np.array([loads.min(), loads.max()])
     given = {"mu_m": joint.load_motor, "mu_e": joint.load_external, "tau_c": joint.friction}
     upper = load_friction.u_lift(tau_e=ends, **given)
@@ -163,9 +146,7 @@ def load_band(joint: Joint, loads: Array, lifting: Array, lowering: Array) -> Fi
     axes.plot(loads, lowering, "v", color=ORANGE, markersize=6, label="MuJoCo: lowering")
     axes.plot(ends, ends + joint.friction, "--", color=GREY, label=r"edges with $\tau_c$ alone")
     axes.plot(ends, ends - joint.friction, "--", color=GREY)
-    axes.set(xlabel="load (N·m)", ylabel="motor torque (N·m)")
-    axes.legend(loc="upper left")
-    return figure
+    return finish(axes, "load (N·m)", "motor torque (N·m)", legend="upper left")
 
 
 def voltage_drive(*, constant: float, resistance: float, supply: float) -> Figure:
@@ -193,5 +174,4 @@ def misses(traces: Mapping[str, Trace]) -> Figure:
         errors.plot(log.time, 1e3 * trace.residual, color=colour, linewidth=1.3)
     angles.set(ylabel="angle (rad)")
     errors.set(xlabel="time (s)", ylabel="measured − model\n(mrad)")
-    legend_above(figure, 3, columnspacing=1, handlelength=1.4)
-    return figure
+    return legend_above(figure, 3, columnspacing=1, handlelength=1.4)

@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from matplotlib.figure import Figure
 
-from jointlab.data.arrays import Array
-from jointlab.data.identification import Trace
-from jointlab.report.plots.style import BLUE, GREY, INK, LIGHT, ORANGE, panels
+from jointlab.data import Array, Trace
+from jointlab.report.plots.palette import BLUE, GREY, INK, LIGHT, ORANGE
+from jointlab.report.plots.style import finish, panels
 
 
 def at_each_gain(models: Mapping[str, Sequence[Trace]]) -> Figure:
@@ -48,7 +48,7 @@ def errors_by_gain(gains: Sequence[float], fits: Mapping[str, tuple[Array, float
 
 def friction_in_use(trace: Trace, friction: Array, from_drop: float) -> Figure:
     """The model's dry friction through a lift and a drop, beside what the drop alone gave."""
-    figure, (angles, torques) = panels(2, sharex=True)
+    _, (angles, torques) = panels(2, sharex=True)
     log = trace.log
     released = log.time[np.argmin(np.asarray(log.enabled))]
     angles.plot(log.time, log.position, color=BLUE)
@@ -59,6 +59,4 @@ def friction_in_use(trace: Trace, friction: Array, from_drop: float) -> Figure:
     for time, words in ((released / 2, "drive on"), (0.85 * log.time[-1], "drive off")):
         angles.text(time, 0.85 * log.position.max(), words, ha="center", color=INK)
     angles.set(ylabel="angle (rad)")
-    torques.set(xlabel="time (s)", ylabel="dry friction (N·m)", ylim=(0, None))
-    torques.legend(loc="upper right")
-    return figure
+    return finish(torques, "time (s)", "dry friction (N·m)", "upper right", ylim=0)

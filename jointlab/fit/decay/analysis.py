@@ -5,9 +5,8 @@ from typing import get_args
 
 import numpy as np
 
-from jointlab.data.decay import DecayResult, FreeSwing, ModelScore, Restoring
-from jointlab.data.errors import InputError, require_choice
-from jointlab.data.recording import Recording
+from jointlab.data import DecayResult, InputError, Recording, require_choice
+from jointlab.data.decay import FreeSwing, ModelScore, Restoring
 from jointlab.fit.decay import wording
 from jointlab.fit.decay.clock import in_order
 from jointlab.fit.decay.parameters import reported, scale_from
@@ -30,17 +29,14 @@ def fit_recording(
     model: str = "auto",
     start: float | None = None,
     stop: float | None = None,
-    inertia: float | None = None,
-    stiffness: float | None = None,
-    mass: float | None = None,
-    distance: float | None = None,
+    **known: float | None,
 ) -> DecayResult:
     """`jointlab.fit_decay` on a recording: its angle if it has one, else its rate."""
     require_choice(get_args(Restoring), restoring=restoring)
-    if restoring == "spring" and mass is not None:
+    if restoring == "spring" and known.get("mass") is not None:
         raise InputError("A spring's stiffness is not m·g·d: give the stiffness or the inertia.")
     asked = _terms(model)
-    scale = scale_from(inertia, stiffness, mass, distance)
+    scale = scale_from(**known)
     found = _free_swing(_samples(recording, start, stop), restoring == "gravity")
     choice = choose(found.fit, asked)
     moving = choice.fits[choice.terms]

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from jointlab.data.arrays import Array
+from jointlab.data import Array
 from jointlab.data.signals import quantile, running_median
 from jointlab.fit.decay.samples import FEWEST_SAMPLES, Samples
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from jointlab.data.arrays import Array
+from jointlab.data import Array
 from jointlab.fit.decay.motion import Motion
 from jointlab.fit.decay.samples import Samples
 from jointlab.fit.decay.solver import evaluate

@@ -4,18 +4,8 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from jointlab.data.arrays import Array
-from jointlab.data.peaks import Peaks
-from jointlab.models.swing import (
-    ANGLE,
-    COEFFICIENTS,
-    DELTA,
-    KAPPA,
-    OMEGA,
-    RATE,
-    SIGMA,
-    integrate,
-)
+from jointlab.data import Array, Peaks
+from jointlab.models.swing import ANGLE, DELTA, KAPPA, OMEGA, RATE, SIGMA, UNKNOWNS, integrate
 
 TERMS = {"viscous": SIGMA, "coulomb": DELTA, "drag": KAPPA}
 _CYCLES_PER_KNOT = 3
@@ -24,23 +14,17 @@ _FEWEST_SPANS, _MOST_SPANS = 4, 120
 
 @dataclass(frozen=True, eq=False)
 class Path:
-    """A motion at given times. `table` is the kernel's; `turns` are on the recording's clock."""
+    """A motion at given times: the kernel's `table`, and views of its columns.
+
+    `turns` are on the recording's clock.
+    """
 
     table: Array
+    value: Array
+    derivatives: Array
+    slope: Array
     turns: Peaks
     sticks: bool
-
-    @property
-    def value(self) -> Array:
-        return self.table[:, 0]
-
-    @property
-    def derivatives(self) -> Array:
-        return self.table[:, 1:-1]
-
-    @property
-    def slope(self) -> Array:
-        return self.table[:, -1]
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,11 +63,11 @@ class Motion:
         return np.diff(self.shifts) / np.diff(self.knots)
 
     def with_unknowns(self, unknowns: Array) -> "Motion":
-        levels_end = COEFFICIENTS + len(self.levels)
+        levels_end = UNKNOWNS + len(self.levels)
         return replace(
             self,
-            coefficients=unknowns[:COEFFICIENTS],
-            levels=unknowns[COEFFICIENTS:levels_end],
+            coefficients=unknowns[:UNKNOWNS],
+            levels=unknowns[UNKNOWNS:levels_end],
             shifts=unknowns[levels_end:],
         )
 
@@ -100,7 +84,7 @@ class Motion:
         if backwards:
             # Played backwards, a swing obeys the same equation with every loss turned to a gain.
             coefficients, elapsed = coefficients * [1, -1, -1, -1, 1, -1], -elapsed
-        table = np.empty((len(time), COEFFICIENTS + 2))
+        table = np.empty((len(time), UNKNOWNS + 2))
         turns = np.empty((int(3 * abs(elapsed[-1]) / self.period) + 4, 2))
         count, sticks = integrate(
             coefficients, self.gravity, self.is_rate, elapsed, self.steps_per_cycle, table, turns
@@ -110,7 +94,8 @@ class Motion:
         when = self.start + (-1 if backwards else 1) * turns[:count, 0]
         if len(self.knots):
             when = when - self._shift_at(when - self._shift_at(when))
-        return Path(table, Peaks(when, turns[:count, 1]), sticks)
+        peaks = Peaks(when, turns[:count, 1])
+        return Path(table, table[:, 0], table[:, 1:-1], table[:, -1], peaks, sticks)
 
     def spanning(self, first: float, last: float, *, drifting: bool) -> "Motion":
         """The same motion, started at `first`, with or without knots spread up to `last`."""

@@ -5,28 +5,29 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from jointlab.data.arrays import Array
-from jointlab.data.constants import GRAVITY
-from jointlab.data.errors import InputError, require
-from jointlab.data.result import Estimate
+from jointlab.data import GRAVITY, Array, Estimate, InputError, require
 from jointlab.fit.decay.motion import TERMS
 from jointlab.fit.decay.selection import Choice
 from jointlab.fit.decay.solver import ALL_TERMS, Fit
 from jointlab.fit.intervals import covering, deviation, estimate
 from jointlab.models.swing import DELTA, KAPPA, OMEGA, SIGMA
 
+Known = float | None
+
 
 @dataclass(frozen=True)
-class Scale:
-    """What a swing alone cannot tell: the inertia is `factor` times ω_n to the `power`."""
+class Product:
+    """`factor` times ω_n to the `power`, times the coefficient of `term` if there is one."""
 
     factor: float
     power: int
+    term: str | None = None
 
 
 def scale_from(
-    inertia: float | None, stiffness: float | None, mass: float | None, distance: float | None
-) -> Scale | None:
+    inertia: Known = None, stiffness: Known = None, mass: Known = None, distance: Known = None
+) -> Product | None:
+    """The inertia, which a swing alone cannot tell."""
     require("positive", inertia=inertia, stiffness=stiffness, mass=mass, distance=distance)
     if (mass is None) != (distance is None):
         raise InputError(
@@ -40,38 +41,29 @@ def scale_from(
     if mass is not None and distance is not None:
         stiffness = mass * GRAVITY * distance
     if stiffness is not None:
-        return Scale(stiffness, -2)
-    return None if inertia is None else Scale(inertia, 0)
+        return Product(stiffness, -2)
+    return None if inertia is None else Product(inertia, 0)
 
 
-@dataclass(frozen=True)
-class _Product:
-    """`factor` times ω_n to the `power`, times the coefficient of `term` if there is one."""
-
-    factor: float
-    power: int
-    term: str | None = None
-
-
-def _definitions(scale: Scale | None) -> dict[str, _Product]:
+def _definitions(scale: Product | None) -> dict[str, Product]:
     definitions = {
-        "period": _Product(2 * math.pi, -1),
-        "decay_rate": _Product(1, 0, "viscous"),
-        "dead_band": _Product(1, 0, "coulomb"),
-        "drag_rate": _Product(1, 0, "drag"),
+        "period": Product(2 * math.pi, -1),
+        "decay_rate": Product(1, 0, "viscous"),
+        "dead_band": Product(1, 0, "coulomb"),
+        "drag_rate": Product(1, 0, "drag"),
     }
     if scale is None:
         return definitions
     return definitions | {
-        "inertia": _Product(scale.factor, scale.power),
-        "stiffness": _Product(scale.factor, scale.power + 2),
-        "damping": _Product(2 * scale.factor, scale.power, "viscous"),
-        "friction": _Product(scale.factor, scale.power + 2, "coulomb"),
-        "drag": _Product(scale.factor, scale.power, "drag"),
+        "inertia": Product(scale.factor, scale.power),
+        "stiffness": Product(scale.factor, scale.power + 2),
+        "damping": Product(2 * scale.factor, scale.power, "viscous"),
+        "friction": Product(scale.factor, scale.power + 2, "coulomb"),
+        "drag": Product(scale.factor, scale.power, "drag"),
     }
 
 
-def estimates(fit: Fit, scale: Scale | None = None) -> dict[str, Estimate]:
+def estimates(fit: Fit, scale: Product | None = None) -> dict[str, Estimate]:
     """One model's parameters. A term that it leaves out is 0, with no interval."""
     motion = fit.motion.centred()
     spread = _spread(fit)
@@ -102,7 +94,7 @@ def _spread(fit: Fit) -> Array:
     return spread
 
 
-def _blended(minima: list[Fit], scale: Scale | None) -> dict[str, Estimate]:
+def _blended(minima: list[Fit], scale: Product | None) -> dict[str, Estimate]:
     """Several minima of one model, each weighted by its likelihood."""
     each = [estimates(fit, scale) for fit in minima]
     weights = [math.exp((minima[0].cost - fit.cost) / (2 * fit.noise**2)) for fit in minima]
@@ -117,7 +109,7 @@ def _blended(minima: list[Fit], scale: Scale | None) -> dict[str, Estimate]:
 
 
 def reported(
-    minima: list[Fit], choice: Choice, scale: Scale | None, is_auto: bool
+    minima: list[Fit], choice: Choice, scale: Product | None, is_auto: bool
 ) -> dict[str, Estimate]:
     """The chosen model's values, in intervals that also cover every other candidate's.
 

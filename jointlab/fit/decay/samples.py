@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from jointlab.data.arrays import Array
-from jointlab.data.notices import Notice
+from jointlab.data import Array, Notice
 from jointlab.data.signals import quantile, resolution, spikes, step_errors, unwrapped
 
 FEWEST_SAMPLES = 20

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from jointlab.data.arrays import Array
+from jointlab.data import Array
 from jointlab.fit.decay.motion import Path
 from jointlab.fit.intervals import inflation, t_quantile
 

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import ellipk
 
-from jointlab.data.arrays import Array
+from jointlab.data import Array
 from jointlab.data.signals import quantile
 from jointlab.fit.decay.motion import Motion
 from jointlab.fit.decay.samples import FEWEST_SAMPLES, Samples

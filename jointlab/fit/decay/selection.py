@@ -5,7 +5,7 @@ from itertools import combinations
 
 import numpy as np
 
-from jointlab.data.arrays import Array
+from jointlab.data import Array
 from jointlab.fit.decay.motion import TERMS, Motion
 from jointlab.fit.decay.solver import ALL_TERMS, Fit, Terms, evaluate, reduced, solve
 from jointlab.models.swing import OMEGA

@@ -4,9 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from jointlab.data.arrays import Array
+from jointlab.data import Array, Estimate
 from jointlab.data.decay import SelfCheck
-from jointlab.data.result import Estimate
 from jointlab.fit.decay.motion import TERMS, Motion
 from jointlab.fit.decay.parameters import estimates
 from jointlab.fit.decay.samples import Samples

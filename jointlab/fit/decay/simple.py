@@ -3,9 +3,8 @@
 import numpy as np
 from scipy.special import ellipk
 
-from jointlab.data.arrays import Array
-from jointlab.data.decay import SimpleEstimate, successive
-from jointlab.data.peaks import Peaks
+from jointlab.data import Array, Peaks
+from jointlab.data.decay import SimpleEstimate
 from jointlab.fit.decay.solver import Fit
 from jointlab.fit.peaks import decay_from_return_map, fit_log_peaks, fit_return_map
 
@@ -40,7 +39,7 @@ def simple_estimates(peaks: Peaks) -> tuple[SimpleEstimate, ...]:
     """By the two straight-line methods, on the longest unbroken run of peaks."""
     if len(peaks) < 3:
         return ()
-    breaks = np.flatnonzero(~successive(peaks)) + 1
+    breaks = np.flatnonzero(~peaks.successive) + 1
     first, last = max(
         zip([0, *breaks], [*breaks, len(peaks)], strict=True), key=lambda run: run[1] - run[0]
     )
@@ -62,7 +61,7 @@ def slowing_with_amplitude(peaks: Peaks) -> tuple[float, float]:
     peaks = peaks.above(peaks.amplitude.max() / 5) if len(peaks) else peaks
     if len(peaks) < _FEWEST_TO_TIME or peaks.amplitude.max() >= np.pi:
         return 0.0, np.inf
-    pairs = successive(peaks)
+    pairs = peaks.successive
     whole = pairs[1:] & pairs[:-1]
     cycles = np.log(peaks.time[2:] - peaks.time[:-2])[whole]
     by_gravity = np.log(ellipk(np.sin(peaks.amplitude[1:-1] / 2) ** 2))[whole]

@@ -7,14 +7,13 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from jointlab.data.arrays import Array
-from jointlab.data.peaks import Peaks
+from jointlab.data import Array, Peaks
 from jointlab.fit import intervals
 from jointlab.fit.decay.motion import TERMS, Motion
 from jointlab.fit.decay.samples import Samples
 from jointlab.fit.decay.scatter import Scatter, measure_scatter
 from jointlab.fit.least_squares import LEAST_DAMPING, bounded_step, levenberg_marquardt
-from jointlab.models.swing import COEFFICIENTS, KAPPA, OMEGA, SIGMA, normal_equations
+from jointlab.models.swing import KAPPA, OMEGA, SIGMA, UNKNOWNS, normal_equations
 
 Terms = tuple[str, ...]
 ALL_TERMS: Terms = tuple(TERMS)
@@ -80,7 +79,7 @@ class Fit:
         inverse = np.zeros_like(self.curvature)
         block = np.ix_(self.free, self.free)
         inverse[block] = intervals.unit_covariance(self.curvature[block])
-        return inverse[:COEFFICIENTS, :COEFFICIENTS]
+        return inverse[:UNKNOWNS, :UNKNOWNS]
 
 
 def evaluate(samples: Samples, motion: Motion, terms: Terms, noise: float) -> Fit:

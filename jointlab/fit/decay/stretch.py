@@ -5,7 +5,7 @@ A half-swing is taken in if the fit so far predicts it.
 
 import numpy as np
 
-from jointlab.data.arrays import Array
+from jointlab.data import Array
 from jointlab.fit.decay.faults import mended
 from jointlab.fit.decay.motion import Motion
 from jointlab.fit.decay.samples import FEWEST_SAMPLES, Samples

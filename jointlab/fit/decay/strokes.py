@@ -2,7 +2,7 @@
 
 from numba import njit
 
-from jointlab.data.arrays import Array
+from jointlab.data import Array
 
 
 @njit(cache=True)

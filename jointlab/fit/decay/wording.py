@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from jointlab.data import Notice
 from jointlab.data.decay import SelfCheck
-from jointlab.data.notices import Notice, listed
+from jointlab.data.notices import listed
 from jointlab.fit.decay.search import Found
 from jointlab.fit.decay.selection import Choice, amplitude_range, energy_shares
 from jointlab.fit.decay.simple import measured_peaks, slowing_with_amplitude

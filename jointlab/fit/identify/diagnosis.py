@@ -5,11 +5,8 @@ from functools import partial
 
 import numpy as np
 
+from jointlab.data import PARAMETERS, Estimate, Joint, JointLog, Notice
 from jointlab.data.identification import Score
-from jointlab.data.notices import Notice
-from jointlab.data.parameters import PARAMETERS, Joint
-from jointlab.data.result import Estimate
-from jointlab.data.servo import JointLog
 from jointlab.fit.identify.motion import gravity_of, position_noise
 from jointlab.fit.identify.search import Solution
 from jointlab.fit.identify.uncertainty import Uncertainty

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from jointlab.data.arrays import Array
+from jointlab.data import Array
 from jointlab.data.identification import Rung
 from jointlab.fit.identify.search import Problem, Solution, polish
 from jointlab.fit.identify.simulator import Run, population_errors

@@ -5,10 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from jointlab.data.arrays import Array
-from jointlab.data.parameters import Joint
+from jointlab.data import Array, Joint, JointLog
 from jointlab.data.search import Scales
-from jointlab.data.servo import JointLog
 from jointlab.data.signals import noise_level, resolution
 
 _NOISE_ORDER = 6  # differences of this order leave next to nothing of a joint's motion

@@ -6,13 +6,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from jointlab.data.errors import InputError, require, require_choice
+from jointlab.data import Estimate, InputError, JointLog, Notice, require, require_choice
 from jointlab.data.identification import Identification, Rung, Score, Trace
-from jointlab.data.notices import Notice
 from jointlab.data.parameters import FREEABLE, MODELS, PARAMETERS, Joint
-from jointlab.data.result import Estimate
 from jointlab.data.search import Scales
-from jointlab.data.servo import JointLog
 from jointlab.fit.identify import diagnosis
 from jointlab.fit.identify.ladder import cross_validate
 from jointlab.fit.identify.motion import drive_inputs, gravity_of, measure_scales

@@ -1,13 +1,13 @@
 """Refuse logs that could only give a confident wrong number."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import chain
 
 import numpy as np
 
-from jointlab.data.errors import InputError
-from jointlab.data.notices import Notice
+from jointlab.data import InputError, JointLog, Notice
 from jointlab.data.search import Scales
-from jointlab.data.servo import COLUMNS, JointLog
+from jointlab.data.servo import COLUMNS
 from jointlab.data.signals import looks_like_degrees
 from jointlab.fit.identify.motion import drive_inputs, is_torque_log, position_noise
 
@@ -16,66 +16,52 @@ _FEWEST_ROWS = 20
 
 def check_log(log: JointLog, duty_gain: float | None) -> None:
     """Raise `InputError` unless the log can be simulated."""
+    faults = chain(_column_faults(log), _time_faults(log), _drive_faults(log, duty_gain))
+    if fault := next(faults, ""):
+        raise InputError(f"{log.name}: {fault}")
+
+
+def _column_faults(log: JointLog) -> Iterator[str]:
     for name in COLUMNS:
-        column = getattr(log, name)
-        if column is None:
+        if (column := getattr(log, name)) is None:
             continue
         if np.shape(column) != np.shape(log.time) and (np.ndim(column) or name not in ("kp", "kd")):
-            raise InputError(
-                f"{log.name}: {name} has {np.size(column)} values for {len(log.time)} times. "
-                "Give one value for each time."
-            )
+            yield f"{name} has {np.size(column)} values for {len(log.time)} times. Give one a time."
         if len(bad := np.flatnonzero(~np.isfinite(column))):
-            raise InputError(
-                f"{log.name}: {name} is not a finite number in row {bad[0] + 1}. "
-                "Remove that row or fill it in."
-            )
+            yield f"{name} is not a finite number in row {bad[0] + 1}. Remove or fill in that row."
+
+
+def _time_faults(log: JointLog) -> Iterator[str]:
     if len(log.time) < 2:
-        raise InputError(f"{log.name}: it has fewer than two rows. Record for longer.")
-    _check_time(log)
-    _check_drive(log, duty_gain)
-
-
-def _check_time(log: JointLog) -> None:
+        yield "it has fewer than two rows. Record for longer."
     gaps = np.diff(log.time)
     if len(bad := np.flatnonzero(gaps <= 0)):
         fault = "runs backwards" if gaps[bad[0]] < 0 else "stands still"
-        raise InputError(
-            f"{log.name}: time {fault} at row {bad[0] + 2}. Sort the rows, drop repeated ones, "
-            "or split the log where the clock restarts."
+        yield (
+            f"time {fault} at row {bad[0] + 2}. Sort the rows, drop repeated ones, or split the "
+            "log where the clock restarts."
         )
     if np.median(gaps) >= 0.9:
-        raise InputError(
-            f"{log.name}: its rows are {np.median(gaps):.3g} s apart, too far to follow a joint. "
+        yield (
+            f"its rows are {np.median(gaps):.3g} s apart, too far to follow a joint. "
             "Give time in seconds (`time_unit`), or log faster."
         )
     if gaps.max() > max(60.0, 1000 * np.median(gaps)):
-        raise InputError(
-            f"{log.name}: time jumps by {gaps.max():.3g} s at row {gaps.argmax() + 2}. "
-            "Split the log there."
-        )
+        yield f"time jumps by {gaps.max():.3g} s at row {gaps.argmax() + 2}. Split the log there."
 
 
-def _check_drive(log: JointLog, duty_gain: float | None) -> None:
+def _drive_faults(log: JointLog, duty_gain: float | None) -> Iterator[str]:
     if log.command is None and log.torque is None:
-        raise InputError(
-            f"{log.name}: it has neither a command nor a torque column. Add one of them."
-        )
-    if is_torque_log(log):
+        yield "it has neither a command nor a torque column. Add one of them."
+    elif is_torque_log(log):
         if duty_gain is not None:
-            raise InputError(
-                f"{log.name}: a duty gain needs a command and kp, but this log gives a torque. "
-                "Leave out `duty_gain`."
-            )
-        return
-    if log.kp is None:
-        raise InputError(
-            f"{log.name}: it has a command but no gains. Give `kp` and `kd`, or add those columns."
-        )
-    if log.kd is None and duty_gain is None:
-        raise InputError(
-            f"{log.name}: it has kp but no kd. Give `kd` (0 if the controller has none), "
-            "or `duty_gain` if it is a voltage-driven servo."
+            yield "a duty gain needs a command and kp, but it has a torque. Leave out `duty_gain`."
+    elif log.kp is None:
+        yield "it has a command but no gains. Give `kp` and `kd`, or add those columns."
+    elif log.kd is None and duty_gain is None:
+        yield (
+            "it has kp but no kd. Give `kd` (0 if the controller has none), or `duty_gain` if it "
+            "is a voltage-driven servo."
         )
 
 

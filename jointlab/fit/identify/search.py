@@ -10,8 +10,7 @@ import numpy as np
 from cmaes import CMA
 from numpy.typing import NDArray
 
-from jointlab.data.arrays import Array
-from jointlab.data.parameters import Joint
+from jointlab.data import Array, Joint
 from jointlab.fit.identify.simulator import Run, for_each, population_errors, population_motion
 from jointlab.fit.identify.space import Space
 from jointlab.fit.least_squares import batch_of_steps

@@ -10,10 +10,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from jointlab.data.arrays import Array
-from jointlab.data.identification import Trace
-from jointlab.data.parameters import Joint
-from jointlab.data.servo import JointLog
+from jointlab.data import Array, Joint, JointLog, Trace
 from jointlab.fit.identify.motion import drive_inputs, gravity_of, position_noise, start_state
 from jointlab.fit.identify.screening import check_log
 from jointlab.models.joint import COEFFICIENTS, LANES, run_lanes
@@ -107,20 +104,11 @@ def _threads(process: int) -> ThreadPoolExecutor:
 
 def for_each(runs: Sequence[Run], work: Callable[[Run], _Result]) -> list[_Result]:
     """The results of `work` in the order of `runs`, whichever core computed them."""
-    helpers = min(_cores(), len(runs)) - 1
-    if not helpers or sum(run.time[-1] for run in runs) < _WORTH_SHARING:
+    if min(_cores(), len(runs)) == 1 or sum(run.time[-1] for run in runs) < _WORTH_SHARING:
         return [work(run) for run in runs]
-    longest_first = iter(sorted(enumerate(runs), key=lambda pair: -pair[1].time[-1]))
-
-    def drain() -> dict[int, _Result]:
-        return {index: work(run) for index, run in longest_first}
-
-    shares = [_threads(os.getpid()).submit(drain) for _ in range(helpers)]
-    results = drain()
-    for share in shares:
-        if not share.cancel():
-            results |= share.result()
-    return [results[index] for index in range(len(runs))]
+    longest_first = sorted(runs, key=lambda run: -run.time[-1])
+    results = {run: _threads(os.getpid()).submit(work, run) for run in longest_first}
+    return [results[run].result() for run in runs]
 
 
 def population_errors(

@@ -5,7 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from jointlab.data.parameters import PARAMETERS, Integrator, Joint
+from jointlab.data import PARAMETERS, Joint
+from jointlab.data.parameters import Integrator
 from jointlab.fit.identify.search import Problem, Solution, polish
 from jointlab.fit.identify.simulator import population_errors
 from jointlab.fit.identify.space import Space

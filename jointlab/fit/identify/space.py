@@ -6,10 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from jointlab.data.arrays import Array
-from jointlab.data.parameters import PARAMETERS, Joint
+from jointlab.data import PARAMETERS, Array, Joint, JointLog
 from jointlab.data.search import Axis, Scales
-from jointlab.data.servo import JointLog
 from jointlab.fit.identify.motion import drive_inputs
 
 

@@ -10,9 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from jointlab.data.arrays import Array
-from jointlab.data.parameters import PARAMETERS
-from jointlab.data.result import Estimate
+from jointlab.data import PARAMETERS, Array, Estimate
 from jointlab.data.search import Axis
 from jointlab.fit import intervals
 from jointlab.fit.identify.search import Solution, linearise

@@ -5,18 +5,9 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from jointlab.data.arrays import Array
-from jointlab.data.decay import DecayResult, successive
-from jointlab.data.peaks import Peaks
-from jointlab.report.plots.style import (
-    BLUE,
-    GREY,
-    LIGHT,
-    ORANGE,
-    legend_above,
-    panels,
-    plain_log_scale,
-)
+from jointlab.data import Array, DecayResult, Peaks
+from jointlab.report.plots.palette import BLUE, GREY, LIGHT, ORANGE
+from jointlab.report.plots.style import finish, legend_above, panel, panels, plain_log_scale
 
 _MOST_POINTS = 6000
 _CLOSE_UP_CYCLES = 3
@@ -41,8 +32,7 @@ def swing_and_fit(result: DecayResult) -> Figure:
         row.set(xlabel="time (s)", ylabel=_signal_label(result))
     if is_dense:
         axes[1, 0].set_title("The first cycles")
-    legend_above(figure)
-    return figure
+    return legend_above(figure)
 
 
 def log_peaks(result: DecayResult) -> Figure:
@@ -67,35 +57,29 @@ def draw_log_peaks(axes: Any, peaks: Peaks, colour: str, label: str) -> None:
 
 def return_map(result: DecayResult) -> Figure:
     """Each amplitude against the one before, and beside it the drop, where the shape shows."""
-    figure, (whole, drop) = panels(1, 2)
+    _, (whole, drop) = panels(1, 2)
     for peaks, style in (
         (result.peaks, {"marker": "o", "ls": "", "ms": 3.5, "color": BLUE, "label": "measured"}),
         (result.fitted_peaks, {"color": ORANGE, "label": f"fit: {result.model}"}),
     ):
-        pairs = successive(peaks)
-        before, after = (
-            np.degrees(peaks.amplitude[:-1][pairs]),
-            np.degrees(peaks.amplitude[1:][pairs]),
-        )
+        pairs = peaks.successive
+        before, after = np.degrees([peaks.amplitude[:-1][pairs], peaks.amplitude[1:][pairs]])
         whole.plot(before, after, **style)
         drop.plot(before, before - after, **style)
     whole.axline((0, 0), slope=1, color=LIGHT, zorder=0, label="no loss")
     whole.set(xlabel="amplitude (°)", ylabel="next amplitude (°)", xlim=0, ylim=0)
     drop.axhline(0, color=LIGHT, zorder=0)
-    drop.set(xlabel="amplitude (°)", ylabel="drop in a half-swing (°)", xlim=0)
-    legend_above(figure)
-    return figure
+    return finish(drop, "amplitude (°)", "drop in a half-swing (°)", xlim=0)
 
 
 def residuals(result: DecayResult) -> Figure:
     """Measured less fitted. A band of even width is noise; a pattern is missing physics."""
-    figure, axes = panels()
+    axes = panel()
     swing = result.swing
     axes.plot(*_thinned(swing.time, np.degrees(swing.residuals)), color=BLUE, linewidth=0.6)
     axes.axhline(0, color=GREY, linewidth=0.8)
     unit = "°" if swing.signal == "angle" else "°/s"
-    axes.set(xlabel="time (s)", ylabel=f"measured − fitted ({unit})")
-    return figure
+    return finish(axes, "time (s)", f"measured − fitted ({unit})")
 
 
 def _signal_label(result: DecayResult) -> str:

@@ -7,8 +7,10 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
-from jointlab.data.identification import Rung, Trace
-from jointlab.report.plots.style import BLUE, GREY, INK, LIGHT, ORANGE, panels
+from jointlab.data import Trace
+from jointlab.data.identification import Rung
+from jointlab.report.plots.palette import BLUE, GREY, INK, LIGHT, ORANGE
+from jointlab.report.plots.style import panels
 
 _LONGEST_TITLE = 30
 

@@ -9,21 +9,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
-from jointlab.data.arrays import Array
-from jointlab.data.recording import Recording
-
-# From Okabe and Ito's palette, which stays distinct for colour-blind readers.
-BLUE, ORANGE, GREEN, PURPLE, GOLD = "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00"
-GREY, LIGHT, INK = "#6B7280", "#D1D5DB", "#1F2937"
-
-# Each colour has its own dashes, so that the curves can be told apart in print.
-STYLES: tuple[dict[str, Any], ...] = (
-    {"color": BLUE},
-    {"color": ORANGE, "linestyle": "--"},
-    {"color": GREEN, "linestyle": "-."},
-    {"color": PURPLE, "linestyle": ":"},
-)
-GUIDE: dict[str, Any] = {"color": GREY, "linewidth": 1.0, "linestyle": ":"}
+from jointlab.data import Array, Recording
+from jointlab.report.plots.palette import BLUE, GOLD, GREEN, GREY, ORANGE, PURPLE
 
 _STYLE: dict[Any, Any] = {
     "font.size": 11.5,
@@ -49,6 +36,21 @@ def panels(rows: int = 1, columns: int = 1, *, height: float | None = None, **op
     return figure, figure.subplots(rows, columns, **options)
 
 
+def panel(height: float | None = None) -> Any:
+    """The axes of a figure with one panel, for `finish` to complete."""
+    return panels(height=height)[1]
+
+
+def finish(axes: Any, xlabel: str, ylabel: str, legend: str = "", **limits: Any) -> Figure:
+    """Label `axes` and return its figure. Named curves get a legend, above or at `legend`."""
+    axes.set(xlabel=xlabel, ylabel=ylabel, **limits)
+    if legend:
+        axes.legend(loc=legend)
+    elif any(one.get_legend_handles_labels()[1] for one in axes.figure.axes):
+        legend_above(axes.figure)
+    return axes.figure
+
+
 def drawing(height: float = 3.0) -> Any:
     """A figure and bare axes with equal scales, for a sketch of a rig."""
     figure, axes = panels(height=height)
@@ -57,14 +59,15 @@ def drawing(height: float = 3.0) -> Any:
     return figure, axes
 
 
-def legend_above(figure: Figure, columns: int = 3, **options: Any) -> None:
-    """One legend for the whole figure, where it can cover no data. Each label appears once."""
+def legend_above(figure: Figure, columns: int = 3, **options: Any) -> Figure:
+    """The figure with one legend, where it can cover no data. Each label appears once."""
     entries: dict[str, Any] = {}
     for axes in figure.axes:
         for handle, label in zip(*axes.get_legend_handles_labels(), strict=True):
             entries.setdefault(label, handle)
     options.setdefault("columnspacing", 1.2)
     figure.legend(entries.values(), entries, loc="outside upper center", ncols=columns, **options)
+    return figure
 
 
 def trace(axes: Axes, run: Recording, **style: Any) -> None:
