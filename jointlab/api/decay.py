@@ -2,7 +2,6 @@
 
 import dataclasses
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -65,8 +64,11 @@ def fit_decay(
         elif arrays := [n for n in ("time", "angle", "rate") if np.ndim(columns[n])]:
             raise InputError(f"With a table, {arrays[0]} names a column. Give its heading.")
         recording = read_recording(source, **columns, **units)
-    scale: dict[str, Any] = dict(inertia=inertia, stiffness=stiffness, mass=mass, distance=distance)
-    fit = partial(fit_recording, restoring=restoring, model=model, start=start, stop=stop, **scale)
+    known = {"inertia": inertia, "stiffness": stiffness, "mass": mass, "distance": distance}
+
+    def fit(log: Recording) -> DecayResult:
+        return fit_recording(log, restoring=restoring, model=model, start=start, stop=stop, **known)
+
     with naming(source):
         if recording.other_scale is None or restoring != "gravity":
             return fit(recording)

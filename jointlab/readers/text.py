@@ -2,6 +2,7 @@
 
 import csv
 import io
+import logging
 import re
 import unicodedata
 from collections import Counter
@@ -36,6 +37,8 @@ _MOST_SIGNALS_IN_ROWS, _FEWEST_SAMPLES_IN_ROWS = 12, 40
 # The Arduino serial monitor puts its own clock before each line.
 _MONITOR_ARROW = " -> "
 _MONITOR_HEADING = re.compile(r"^[\d:.]+(?= -> [^\W\d])")
+# It logs a warning of its own for an empty file, which gets a message of ours.
+logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())
 
 
 def decode(content: bytes) -> str:

@@ -373,6 +373,7 @@ def test_noise_as_large_as_a_third_of_the_swing():
         assert parameters[name].value == pytest.approx(getattr(PLANTED, name), rel=0.2)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("shape", ["steady", "wavering"])
 def test_a_frequency_that_drifts_over_hundreds_of_cycles(shape):
     swing = ExactSwing(0.817, 0.004, 0.0002, 0.0, 0.6)
