@@ -40,7 +40,7 @@ def cost_by_scipy(samples: Samples, start: Motion, method: str) -> float:
 def compare(release: float, targets: Targets) -> None:
     swing = book_pendulum(release)
     exact = swing.record(TIME)
-    moving = TIME <= TIME[np.flatnonzero(np.diff(np.asarray(exact.angle)))[-1]]
+    moving = slice(np.flatnonzero(np.diff(np.asarray(exact.angle)))[-1] + 1)
     angle = np.asarray(measure(exact, noise=NOISE, counts_per_turn=COUNTS).angle)
     samples = Samples(TIME[moving], angle[moving], is_rate=False)
     near = [2 * np.pi / swing.period, 1.02 * swing.decay_rate, 0.98 * swing.dead_band]
