@@ -6,7 +6,7 @@ import pytest
 from bs4 import BeautifulSoup
 from pypdf import PdfReader
 
-from verify.__main__ import main
+from verify.pdf.__main__ import main
 
 KEPT = ("book/free-decay/exercises.html", "book/labs/servo.html")
 SHEET = "book/reference/formulas.html"
@@ -49,7 +49,7 @@ def test_it_prints_the_book_and_the_sheet(build):
     terms = " + ".join(["x"] * 40)
     wide_card = rf'<div class="formula-card"><div class="math">\[{terms}\]</div></div>'
     add_to_sheet(build, f"{wide_card}<pre>{'long ' * 60}end</pre>")
-    assert main(["--build", str(build), "pdf"]) == 0
+    assert main([str(build)]) == 0
 
     book = PdfReader(build / "pdf" / "book.pdf")
     text = [" ".join(page.extract_text().split()) for page in book.pages]
@@ -74,11 +74,11 @@ def test_it_prints_the_book_and_the_sheet(build):
 
 def test_it_refuses_to_clip(build, capsys):
     add_to_sheet(build, rf'<div class="math">\[{" + ".join(["x"] * 200)}\]</div>')
-    assert main(["--build", str(build), "pdf"]) == 1
+    assert main([str(build)]) == 1
     assert "Formula sheet: too wide for the page" in capsys.readouterr().err
     assert not (build / "pdf").exists()
 
 
 def test_it_says_to_build_first(tmp_path, capsys):
-    assert main(["--build", str(tmp_path), "pdf"]) == 1
+    assert main([str(tmp_path)]) == 1
     assert "Run `make book`" in capsys.readouterr().err
