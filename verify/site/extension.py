@@ -34,8 +34,9 @@ class _Site:
         # Sphinx compiles these for each page, so one pattern is far quicker than one for each.
         names = self.shown if book.chapter else ["book/**"]
         config.include_patterns = [f"{name}.md" for name in names]
-        # It numbers the chapters after all are read, so it is safe, though it does not say so.
-        app.extensions["sphinx_multitoc_numbering"].parallel_read_safe = True
+        # These do nothing while pages are read, but do not declare it.
+        for name in ("sphinx_multitoc_numbering", "sphinx-mathjax-offline"):
+            app.extensions[name].parallel_read_safe = True
 
     def all_outdated(self, app: Sphinx, *_: object) -> list[str]:
         """Sphinx cannot see that a run has changed, and would forget last time's warnings."""
