@@ -10,6 +10,8 @@ from verify.book import BuildError
 _NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
 # Routing requests through Playwright would block them too, but it turns the browser's cache off.
 _LOOPBACK_ONLY = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+# Each page's scripts run once, so optimising them and collecting their garbage early is waste.
+_SHORT_LIVED = "--js-flags=--no-turbofan --no-maglev --always-sparkplug --min-semi-space-size=64"
 
 
 def find_chromium() -> str:
@@ -24,5 +26,5 @@ def find_chromium() -> str:
 
 
 def launch(playwright: Playwright) -> Browser:
-    arguments = [_LOOPBACK_ONLY, "--no-proxy-server", "--disable-gpu"]
+    arguments = [_LOOPBACK_ONLY, _SHORT_LIVED, "--no-proxy-server", "--disable-gpu"]
     return playwright.chromium.launch(executable_path=find_chromium(), args=arguments)

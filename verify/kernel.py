@@ -1,5 +1,6 @@
 """A fresh Jupyter kernel for each page, which starts at once and says which files it used."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -18,6 +19,8 @@ from verify.records import ANY_FILE
 
 _STARTS_PROCESS = {"subprocess.Popen", "os.system", "os.exec", "os.spawn", "os.posix_spawn"}
 _STARTS_PROCESS |= {"os.fork", "os.forkpty"}
+# SymPy and the imports make millions of lasting objects, which each collection would visit again.
+gc.set_threshold(100_000)
 
 
 def _serve(folder: Path, scratch: Path, ready: Connection) -> None:

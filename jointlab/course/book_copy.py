@@ -27,7 +27,7 @@ def write_copy(folder: Path) -> bool:
         return False
     if folder.exists() and not (folder.is_dir() and not any(folder.iterdir())):
         raise InputError(f"{folder} already holds other work. Name a new or empty folder.")
-    home = Path(__file__).resolve().parents[1]
+    home = Path(__file__).resolve().parents[2]
     data = home if (home / "_toc.yml").exists() else home / "jointlab_book"
     originals = [home / name for name in _PACKAGES] + [data / name for name in _SOURCES]
     if any(folder.resolve().is_relative_to(original) for original in originals):

@@ -97,6 +97,10 @@ window.audit = {
       Object.assign(box.style, { width: `${width}em`, height: `${height}em`, boxSizing: "border-box" });
       box.replaceChildren();
     }
+    // axe has no rule for what is inside MathML, and skips a folded chapter of the menu, which it
+    // sees unfolded on that chapter's pages. Yet it walks through both at every call.
+    for (const box of all("mjx-assistive-mml math")) box.textContent = box.textContent;
+    for (const list of all(".bd-links details:not([open]) > ul")) list.remove();
   },
 
   /** Every rule that axe runs by default and rates serious or critical, colours apart. */
@@ -118,7 +122,13 @@ window.audit = {
       .map(([look, element]) => [[theme, look, /\w\w/.test(element.textContent)].join(), element])
       .filter(([look]) => !known.has(look));
     if (!fresh.length) return [[], []];
-    const faults = await violations(fresh.map(([, element]) => element), COLOUR_RULES, `${theme} theme`);
+    // axe would first map every box on the page, to measure these few.
+    const chosen = fresh.map(([, element]) => element);
+    const aside = all("article section > *, .bd-links").filter((box) => !chosen.some((one) => box.contains(one)));
+    const places = aside.map((box) => [box, new Comment()]);
+    for (const [box, place] of places) box.replaceWith(place);
+    const faults = await violations(chosen, COLOUR_RULES, `${theme} theme`);
+    for (const [box, place] of places) place.replaceWith(box);
     return [faults, fresh.map(([look]) => look)];
   },
 

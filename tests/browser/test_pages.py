@@ -93,11 +93,11 @@ def test_the_audit_finds_each_planted_fault(site, auditor, serve, tmp_path):
     (tmp_path / "page.html").write_text(rf"""<!doctype html><html lang="en"><title>Faults</title>
         <style>[data-theme=dark] .faint {{ color: #ddd }}</style>
         <script src="_static/mathjax/tex-chtml.js"></script><script>missing()</script>
-        <main><article><p class="faint">Faint</p> <p>$x$</p> <span class="math">y</span>
+        <main><article><section><p class="faint">Faint</p> <p>$x$</p> <span class="math">y</span>
         <span class="math">\(\frac{{1}}\)</span> <span class="math">\(\thta\)</span>
         <a href="gone.html">Gone</a> <a href="#nowhere">Nowhere</a> <button></button>
         <img alt="Dot" src="{same_server_by_another_name}dot.svg"> <p style="width: 900px">Wide</p>
-        </article></main>""")
+        </section></article></main>""")
     faults = "\n".join(auditor.faults(tmp_path, address, "page.html"))
     for planted in (
         "bad maths: Missing argument",
