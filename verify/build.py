@@ -27,15 +27,10 @@ def run_pages(book: Book, pages: list[Page]) -> None:
     options += [f"--nbval-cell-timeout={_CELL_TIMEOUT}", f"--rootdir={book.root}"]
     options += ["--disable-plugin-autoload", "--disable-warnings"]
     if len(pages) > FEW_PAGES:
-        options += [
-            "-p",
-            "xdist.plugin",
-            f"-n{_CORES}",
-            "--dist=loadscope",
-            "--no-loadscope-reorder",
-        ]
-    # Case studies are the longest and cards the shortest. None should run alone at the end.
-    ordered = sorted(pages, key=lambda page: (page.is_card, not page.recordings))
+        options += ["-p", "xdist.plugin", "-n", "logical", f"--maxprocesses={_CORES}"]
+        options += ["--dist=loadscope", "--no-loadscope-reorder"]
+    # The longest first, so that none runs alone at the end: case studies, then the later chapters.
+    ordered = sorted(pages[::-1], key=lambda page: (page.is_card, not page.recordings))
     os.environ.update(book.environment)
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # the workers already fill the cores
     os.environ["MPLBACKEND"] = "module://matplotlib_inline.backend_inline"  # as in any notebook

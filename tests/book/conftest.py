@@ -7,6 +7,14 @@ from pathlib import Path
 import pytest
 
 
+@pytest.fixture(scope="module", autouse=True)
+def serial_builds():
+    """The tests already fill the cores, so a build inside one gains nothing from workers."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PYTEST_XDIST_AUTO_NUM_WORKERS", "0")
+        yield
+
+
 @pytest.fixture(scope="session")
 def site():
     folder = Path(os.environ.get("JOINTLAB_SITE") or "_build/html").resolve()

@@ -18,11 +18,11 @@ from jointlab.cli import main
 from jointlab.course.book_copy import write_copy
 
 ROOT = Path(__file__).parents[2]
-CLEAN = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
 
 
 def run(*command, cwd):
-    return subprocess.run(command, cwd=cwd, env=CLEAN, capture_output=True, text=True)
+    clean = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+    return subprocess.run(command, cwd=cwd, env=clean, capture_output=True, text=True)
 
 
 def succeed(*command, cwd):
