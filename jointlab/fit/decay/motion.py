@@ -1,6 +1,7 @@
 """The model of a recorded swing: the pendulum, the sensor's level and the drift of its phase."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -57,7 +58,7 @@ class Motion:
     def unknowns(self) -> Array:
         return np.concatenate([self.coefficients, self.levels, self.shifts])
 
-    @property
+    @cached_property
     def drift(self) -> Array:
         """The frequency between each two knots, relative to its mean, less one."""
         return np.diff(self.shifts) / np.diff(self.knots)
