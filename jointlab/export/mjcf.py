@@ -1,5 +1,6 @@
 """MJCF text, and the model with one joint that the exports and the benches share."""
 
+import re
 import textwrap
 from collections.abc import Mapping
 from typing import Any
@@ -19,13 +20,19 @@ def element(tag: str, *children: str, **attributes: Any) -> str:
         if value is None:
             continue
         if not isinstance(value, str):
-            value = " ".join(f"{number + 0.0:.15g}" for number in np.ravel(value))  # no "-0"
+            numbers = (np.ravel(value) + 0.0).tolist()  # so that none is "-0"
+            value = " ".join(repr(number).removesuffix(".0") for number in numbers)
         attribute = f" {name}={quoteattr(value)}"
         if len(lines[-1] + attribute) > _WIDTH:
             lines.append(" " * (len(tag) + 1))
         lines[-1] += attribute
     opening, inner = "\n".join(lines), "\n".join(filter(None, children))
     return f"{opening}>\n{textwrap.indent(inner, '  ')}\n</{tag}>" if inner else f"{opening}/>"
+
+
+def readable(xml: str) -> str:
+    """The same text with its numbers cut to twelve digits, for a model that people read."""
+    return re.sub(r"\d+\.\d+(e[-+]\d+)?", lambda number: f"{float(number[0]):.12g}", xml)
 
 
 def hard_friction(step: float) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from jointlab.course.bench.servo import drive, servo_xml
 from jointlab.course.bench.stepping import actuator_torques, shaft
 from jointlab.data import Array, JointLog, Trajectory
 from jointlab.data.constants import SOLIMP
-from jointlab.export.mjcf import element, inertial, one_joint
+from jointlab.export.mjcf import element, inertial, one_joint, readable
 
 
 def step_test(
@@ -59,8 +59,8 @@ def geared_acceleration(rotor_inertia: float, load_inertia: float, ratio: float)
     """
     model = mujoco.MjModel.from_xml_string(f"""<mujoco>
   <worldbody>
-    <body><joint name="load"/>{inertial(load_inertia)}</body>
-    <body><joint name="rotor"/>{inertial(rotor_inertia)}</body>
+    <body><joint name="load"/>{readable(inertial(load_inertia))}</body>
+    <body><joint name="rotor"/>{readable(inertial(rotor_inertia))}</body>
   </worldbody>
   <equality>
     <joint joint1="rotor" joint2="load" polycoef="0 {ratio} 0 0 0" solimp="{SOLIMP}"/>

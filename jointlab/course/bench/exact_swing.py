@@ -59,7 +59,6 @@ class ExactSwing:
 
     def _slope(self, _: float, state: Array, direction: float) -> tuple[float, float]:
         angle, rate = state
-        held = (2 * np.pi / self.period) ** 2 * (
-            self._restoring(angle) + direction * self.dead_band
-        )
+        offset = self._restoring(angle) + direction * self.dead_band
+        held = (2 * np.pi / self.period) ** 2 * offset
         return rate, -held - (2 * self.decay_rate + direction * self.drag_rate * rate) * rate

@@ -7,7 +7,7 @@ import mujoco
 from jointlab.course.bench.stepping import record
 from jointlab.course.pendulum import Pendulum
 from jointlab.data import GRAVITY, Recording
-from jointlab.export.mjcf import element, hard_friction, inertial, one_joint
+from jointlab.export.mjcf import element, hard_friction, inertial, one_joint, readable
 
 # MuJoCo refuses a body with a zero principal moment. The swing does not feel these.
 _NEGLIGIBLE_INERTIA = 1e-12
@@ -34,14 +34,12 @@ def pendulum_xml(
     } | (hard_friction(step) if hard else {})
     mass = max(pendulum.bar_mass, _LIGHTEST_PART)
     across = mass * length**2 / 12 + tiny
-    bar = element(
-        "inertial", pos=(0, 0, -length / 2), mass=mass, diaginertia=(across, across, tiny)
-    )
+    moments = across, across, tiny
+    bar = element("inertial", pos=(0, 0, -length / 2), mass=mass, diaginertia=moments)
     point = inertial(tiny, max(pendulum.tip_mass, _LIGHTEST_PART))
     tip = element("body", point, name="tip", pos=(0, 0, -length))
-    return one_joint(
-        hinge, bar, tip, timestep=step, integrator=integrator, gravity=(0, 0, -GRAVITY)
-    )
+    option = {"timestep": step, "integrator": integrator, "gravity": (0, 0, -GRAVITY)}
+    return readable(one_joint(hinge, bar, tip, after="", **option))
 
 
 def swing(pendulum: Pendulum, duration: float = 40.0, **options: Any) -> Recording:

@@ -14,7 +14,7 @@ from jointlab.course.actuator import Servo
 from jointlab.course.bench.sensor import rounded_to_counts
 from jointlab.course.bench.stepping import creep_speed
 from jointlab.data import GRAVITY, Array, InputError, JointLog, Trajectory
-from jointlab.export.mjcf import element, hard_friction
+from jointlab.export.mjcf import element, hard_friction, readable
 
 _STUCK = np.array([-1.0, 1.0])  # speed, in units of a stuck joint's creep
 _ROUNDING = 1e-12  # rad/s
@@ -30,7 +30,7 @@ def servo_xml(*servos: Servo, step: float = 0.002) -> str:
     bodies = [_body(index, servo, step) for index, servo in enumerate(servos)]
     drives = [_drive(f"joint{index}", servo) for index, servo in enumerate(servos)]
     flags = element("flag", contact="disable", island="disable")
-    return element(
+    xml = element(
         "mujoco",
         element("compiler", angle="radian"),
         element("option", flags, timestep=step, gravity=(0, -GRAVITY, 0)),
@@ -38,6 +38,7 @@ def servo_xml(*servos: Servo, step: float = 0.002) -> str:
         element("actuator", *(one for one, _ in drives), *(back_emf for _, back_emf in drives)),
         model="servo",
     )
+    return readable(xml)
 
 
 def _body(index: int, servo: Servo, step: float) -> str:
@@ -45,14 +46,8 @@ def _body(index: int, servo: Servo, step: float) -> str:
     hanging = -pi / 2 - atan2(payload.centre[1], payload.centre[0])
     losses = {"damping": servo.damping, "frictionloss": servo.friction} | hard_friction(step)
     limit = (-effort, effort) if effort else None
-    hinge = element(
-        "joint",
-        name=f"joint{index}",
-        axis="0 0 1",
-        armature=servo.armature,
-        actuatorfrcrange=limit,
-        **losses,
-    )
+    rotor = {"armature": servo.armature, "actuatorfrcrange": limit}
+    hinge = element("joint", name=f"joint{index}", axis="0 0 1", **rotor, **losses)
     mass = element("inertial", pos=payload.centre, mass=payload.mass, fullinertia=payload.tensor)
     return element("body", hinge, mass, name=f"payload{index}", euler=(0, 0, hanging))
 

@@ -4,7 +4,7 @@ from jointlab.course.bench.pendulum import pendulum_xml
 from jointlab.course.bench.stepping import record
 from jointlab.course.pendulum import Pendulum
 from jointlab.data import Recording
-from jointlab.export.mjcf import element
+from jointlab.export.mjcf import element, readable
 
 
 def braked_swing(
@@ -21,6 +21,6 @@ def braked_swing(
     Units: N·m/A, Ω and H. With an inductance, keep `step` no longer than L/R.
     """
     winding = {"motorconst": motor_constant, "resistance": resistance, "inductance": inductance}
-    motor = element("actuator", element("dcmotor", joint="hinge", **winding))
+    motor = readable(element("actuator", element("dcmotor", joint="hinge", **winding)))
     xml = pendulum_xml(pendulum, step=step).replace("</mujoco>", f"{motor}</mujoco>")
     return record(xml, duration, angle=pendulum.release)
