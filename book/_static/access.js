@@ -1,11 +1,5 @@
 // Mends what the theme leaves hard to use or to read.
 document.addEventListener("DOMContentLoaded", () => {
-  // The arrows that unfold a chapter in the menu have no name for a screen reader.
-  for (const arrow of document.querySelectorAll(".bd-links li > details > summary")) {
-    const chapter = arrow.closest("li").querySelector("a").textContent.trim();
-    arrow.setAttribute("aria-label", `Pages of ${chapter}`);
-  }
-
   // On a phone, the drawer would go on hiding the section that was chosen from it.
   for (const drawer of document.querySelectorAll("dialog[id$=sidebar-modal]")) {
     drawer.addEventListener("click", ({ target }) => target.closest("a[href^='#']") && drawer.close());

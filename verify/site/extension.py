@@ -6,6 +6,7 @@ from typing import Any
 
 from sphinx.application import Sphinx
 from sphinx.config import Config
+from sphinx.environment import BuildEnvironment
 from sphinx.errors import SphinxError
 
 from verify import gate
@@ -14,6 +15,7 @@ from verify.ledger import Ledger
 from verify.site.downloads import Downloads
 from verify.site.hosting import Hosting
 from verify.site.markup import Markup
+from verify.site.menu import menu_below
 from verify.site.notebooks import site_notebook
 from verify.site.symbols import cards_by_spelling
 
@@ -49,9 +51,13 @@ class _Site:
     def read(self, app: Sphinx, docname: str, source: list[str]) -> None:
         source[0] = json.dumps(self.shown[docname])
 
+    def read_menu(self, app: Sphinx, env: BuildEnvironment) -> None:
+        self.menu = menu_below(env, app.config.root_doc)
+
     def finish_page(
         self, app: Sphinx, pagename: str, template: str, context: dict[str, Any], doctree: object
     ) -> None:
+        context["menu"] = self.menu
         if pagename == "search":
             context["cards_by_symbol"] = cards_by_spelling(self.markup.ledger)
         elif pagename in self.downloads:
@@ -86,6 +92,7 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.connect("config-inited", site.prepare)
     app.connect("env-get-outdated", site.all_outdated)
     app.connect("source-read", site.read)
+    app.connect("env-check-consistency", site.read_menu)
     # The theme makes its own buttons between these two.
     app.connect("html-page-context", site.finish_page, priority=400)
     app.connect("html-page-context", site.add_buttons, priority=600)
