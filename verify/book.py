@@ -58,7 +58,7 @@ class Book:
 
     @cached_property
     def settings(self) -> dict[str, Any]:
-        """`[tool.verify]` of pyproject.toml: `library`, its `inputs` module, and `preload`."""
+        """`[tool.verify]` of pyproject.toml: `library`, `inputs`, `precompile` and `preload`."""
         project = tomllib.loads((self.root / "pyproject.toml").read_text(encoding="utf-8"))
         return dict(project["tool"]["verify"])
 

@@ -2,7 +2,10 @@
 
 import os
 import shutil
+import subprocess
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -15,6 +18,7 @@ from verify.pages import Page
 from verify.runs import Runs
 
 _CELL_TIMEOUT = 900  # s
+_WORTH_PRECOMPILING = 20  # pages
 _CORES = min(os.cpu_count() or 1, 8)
 
 
@@ -32,15 +36,26 @@ def run_pages(book: Book, pages: list[Page], *, tracebacks: bool = False) -> Non
         options += ["--dist=loadscope", "--no-loadscope-reorder"]
     # The longest first, so that none runs alone at the end: case studies, then the later chapters.
     ordered = sorted(pages[::-1], key=lambda page: (page.is_card, not page.recordings))
-    # Neighbours would start by compiling the same code twice, so the first two lie far apart.
-    if studies := sum(bool(page.recordings) and not page.is_card for page in ordered):
-        ordered.insert(0, ordered.pop(studies - 1))
     os.environ.update(book.environment)
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # the workers already fill the cores
     os.environ["MPLBACKEND"] = "module://matplotlib_inline.backend_inline"  # as in any notebook
     # Kernels start in the page's folder, and must import the very sources that key their runs.
     os.environ["PYTHONPATH"] = os.pathsep.join(map(os.path.abspath, sys.path))
     pytest.main([*options, *(str(page.path) for page in ordered)])
+
+
+@contextmanager
+def _precompiling(book: Book) -> Iterator[None]:
+    """Fill the library's cache meanwhile. Nothing waits for it: a page compiles what it lacks."""
+    module = book.settings.get("precompile")
+    if not module or book.chapter or len(book.pages) < _WORTH_PRECOMPILING:
+        yield
+        return
+    with subprocess.Popen([sys.executable, "-m", module], cwd=book.root) as compiler:
+        try:
+            yield
+        finally:
+            compiler.kill()
 
 
 def build_site(book: Book, **overrides: object) -> None:
@@ -118,16 +133,18 @@ def make_book(book: Book, *, fresh: bool = False, complete: bool = False) -> Led
     # First, so that whatever goes wrong from here, no earlier ✓ is left to publish.
     for name in _PUBLISHED:
         _remove(book.build / name)
-    if faults := gate.before_running(book):
-        raise BuildError(*faults)
-
-    runs = Runs(book)
-    due = [
-        page for page in book.runnable if fresh or not (run := runs.current(page)) or run.failures
-    ]
-    print(f"Running {len(due)} of {len(book.runnable)} notebooks under nbval.", flush=True)
-    if due:
-        run_pages(book, due)
+    with _precompiling(book):
+        if faults := gate.before_running(book):
+            raise BuildError(*faults)
+        runs = Runs(book)
+        due = [
+            page
+            for page in book.runnable
+            if fresh or not (run := runs.current(page)) or run.failures
+        ]
+        print(f"Running {len(due)} of {len(book.runnable)} notebooks under nbval.", flush=True)
+        if due:
+            run_pages(book, due)
     ledger = Ledger(book)
     ledger.write()
     faults = gate.after_running(ledger)

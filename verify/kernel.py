@@ -72,6 +72,12 @@ class Kernel(RunningKernel):
     def used_files(self) -> set[str]:
         return set(os.fsdecode(Path(self._scratch.name, "used").read_bytes()).split("\0")[:-1])
 
+    def get_message(self, stream: str, timeout: float | None = None) -> Any:
+        """nbval's own formats every message for a log that nobody reads."""
+        return {"iopub": self.kc.get_iopub_msg, "shell": self.kc.get_shell_msg}[stream](
+            timeout=timeout
+        )
+
     def is_alive(self) -> bool:
         return bool(self._process.is_alive())
 

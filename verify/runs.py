@@ -46,7 +46,8 @@ def _files(path: Path) -> list[Path]:
 
 @cache
 def _installed() -> str:
-    versions = {f"{one.name}=={one.version}" for one in importlib.metadata.distributions()}
+    headers = (one.metadata for one in importlib.metadata.distributions())  # parsed at each use
+    versions = {f"{one['Name']}=={one['Version']}" for one in headers}
     return _digest(sys.version, *sorted(versions))
 
 
@@ -64,6 +65,7 @@ class Runs:
         self.book = book
         self._packages = [_package_folder(name) for name in ("verify", book.settings["library"])]
         self._content = cache(_content)
+        self._resolved = cache(Path.resolve)
         self._key = cache(self._key_of)
         self._sources = [file for folder in self._packages for file in _files(folder)]
         self._machine = _digest(_installed(), *map(self._name, self._packages))
@@ -90,7 +92,7 @@ class Runs:
 
     def _dependencies(self, used: set[str]) -> set[Path]:
         """Of the files that a kernel used, those that an author can change; and the checker's."""
-        files = {Path(name).resolve() for name in used - {ANY_FILE}}
+        files = {self._resolved(Path(name)) for name in used - {ANY_FILE}}
         files |= set(self._sources) if ANY_FILE in used else set()
         files |= set(self._packages[0].glob("*.py"))
         # A new package would be imported in place of the module of that name.

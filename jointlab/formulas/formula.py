@@ -105,6 +105,10 @@ class Formula:
         nodes = (node for side in sides for node in sp.preorder_traversal(side))
         return tuple(dict.fromkeys(node for node in nodes if isinstance(node, Quantity)))
 
+    @cached_property
+    def _symbol_names(self) -> tuple[str, ...]:
+        return tuple(symbol.name for symbol in self.symbols)
+
     @property
     def lines(self) -> list[str]:
         """LaTeX, one line for each quantity: equations with the same left side form a chain."""
@@ -156,9 +160,9 @@ class Formula:
         return partial(self._call, name)
 
     def _call(self, name: str, /, **given: Any) -> Any:
-        known = [symbol.name for symbol in self.symbols]
-        if strangers := sorted(set(given) - set(known)):
-            raise TypeError(f"{self.id} has no symbol {strangers[0]}. It has: {', '.join(known)}.")
+        if strangers := given.keys() - self._symbol_names:
+            known = ", ".join(self._symbol_names)
+            raise TypeError(f"{self.id} has no symbol {min(strangers)}. It has: {known}.")
         result = self._compute(name, given, pending=(name,))
         # So that a build can note where each value came from.
         sys.audit("formula.result", self, name, given, result)
