@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from jointlab.api.controller import overruled_gains, sampled_loop, sampled_torque
-from jointlab.api.sources import sources_of
+from jointlab.api.sources import as_settings, fitted_and_held_out, listed, sources_of
 from jointlab.data import Identification, InputError, JointLog, Notice, naming
 from jointlab.data.notices import has_code
 from jointlab.data.parameters import PARAMETERS, Parameter
@@ -64,7 +64,8 @@ def identify(
         identify({"time": t, "position": angle, "torque": torque}, model="coulomb")
 
     Each of `logs` is a file, a DataFrame, a dict of arrays or a JointLog, and may hold several
-    runs. The `validate` logs are scored and never fitted, even if they are among `logs` too.
+    runs. One that is given twice counts once. The `validate` logs are scored and never fitted,
+    even if they are among `logs` too.
     `columns`, `kp`, `kd`, `time_unit`, `angle_unit`, `counts_per_turn`, `sample_rate`,
     `torque_constant`, `gear_ratio` and `linear` say how to read them, as for `read_log`.
 
@@ -87,14 +88,10 @@ def identify(
     known |= {"velocity_limit": velocity_limit, "duty_gain": duty_gain}
     known |= {"velocity_filter": velocity_filter}
     freed = fit.replace(",", " ").split() if isinstance(fit, str) else list(fit)
-    given = reading | known | {"fit": freed, "seed": seed or None}
-    given["model"] = None if model == "auto" else model
+    given = reading | known | {"fit": freed or None, "seed": seed or None}
+    given |= {"model": None if model == "auto" else model, "linear": linear or None}
 
-    fitted, held_out = _listed(logs), _listed(validate)
-    # A wildcard for the logs often matches the validation log too.
-    unseen = [log for log in fitted if not any(_same(log, other) for other in held_out)]
-    if fitted and not unseen:
-        raise InputError("Every log is also a validation log, which is never fitted. Add others.")
+    unseen, held_out = fitted_and_held_out(logs, validate)
     how = Reading(**reading)
     training, testing = _read(unseen, how, "log"), _read(held_out, how, "validation log")
     every = training + testing
@@ -142,7 +139,7 @@ def identify(
         result,
         warnings=(*doubts, *result.warnings),
         notes=tuple(note for note in notes if note not in doubts),
-        settings=_as_settings(given),
+        settings=as_settings(given) or {},
         sources=sources_of(unseen) + sources_of(held_out, "validation"),
     )
 
@@ -153,7 +150,7 @@ def read_logs(sources: "LogSource | Iterable[LogSource]", **options: Any) -> lis
     The `options` are those of `read_log`. A source holds several runs where its clock starts
     again or pauses, where a column such as "episode" changes, or as parts of a nested file.
     """
-    return _read(_listed(sources), Reading(**options), "log")
+    return _read(listed(sources), Reading(**options), "log")
 
 
 def _read(sources: Sequence[LogSource], how: Reading, label: str) -> list[JointLog]:
@@ -219,19 +216,6 @@ def _is_doubt(note: str) -> bool:
     return any(has_code(note, code) for code in _DOUBTS)
 
 
-def _as_settings(options: Mapping[str, Any]) -> dict[str, Any]:
-    """The options that were given, as values that JSON holds."""
-    settings = {}
-    for name, value in options.items():
-        if isinstance(value, Mapping):
-            value = _as_settings(value) or None
-        elif isinstance(value, np.generic | np.ndarray):
-            value = value.item()
-        if value is not None and value is not False and value != []:
-            settings[name] = value
-    return settings
-
-
 def _in_linear_units(result: Identification) -> Identification:
     parameters = {
         name: replace(estimate, unit=PARAMETERS[name].linear_unit)
@@ -241,16 +225,3 @@ def _in_linear_units(result: Identification) -> Identification:
     if held_out is not None:
         held_out = replace(held_out, unit=Parameter(held_out.unit).linear_unit)
     return replace(result, parameters=parameters, held_out=held_out, linear=True)
-
-
-def _listed(sources: Any) -> list[LogSource]:
-    single = (
-        is_file(sources) or isinstance(sources, JointLog | np.ndarray) or hasattr(sources, "items")
-    )
-    return [sources] if single else list(sources)
-
-
-def _same(one: LogSource, other: LogSource) -> bool:
-    if is_file(one) and is_file(other):
-        return os.path.realpath(one) == os.path.realpath(other)
-    return one is other

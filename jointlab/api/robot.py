@@ -13,6 +13,7 @@ from jointlab.fit.robot import fit_robot_logs
 from jointlab.fit.robot.screening import CORRECTIONS
 from jointlab.readers.files import TableSource, is_file
 from jointlab.readers.robot_log import Columns, JointNumbers, read_robot_logs
+from jointlab.readers.robot_log.names import names_in
 from jointlab.readers.robot_model import read_robot
 
 RobotSource: TypeAlias = "TableSource | RobotLog"
@@ -109,10 +110,3 @@ def doubts_apart(notes: Sequence[str]) -> tuple[tuple[str, ...], tuple[str, ...]
     """The readers' guesses that ask the user to act, and so are warnings; and the other notes."""
     doubts = tuple(note for note in notes if getattr(note, "code", None) in WARNINGS)
     return doubts, tuple(note for note in notes if note not in doubts)
-
-
-def names_in(given: str | Sequence[str] | None) -> list[str] | None:
-    """A text holds them with commas between."""
-    if isinstance(given, str):
-        given = given.split(",")
-    return None if given is None else [name.strip() for name in given if name.strip()]

@@ -15,6 +15,12 @@ from jointlab.data.robot import RobotLog
 _RECORDS = (JointLog, Recording, RobotLog)
 
 
+def listed(sources: Any) -> list[Any]:
+    """One source, or several, as a list."""
+    is_one = isinstance(sources, (str, os.PathLike, np.ndarray, *_RECORDS))
+    return [sources] if is_one or hasattr(sources, "items") else list(sources)
+
+
 def fitted_and_held_out(logs: Any, validate: Any) -> tuple[list[Any], list[Any]]:
     """Each as a list of distinct sources. A wildcard often matches the validation log too."""
     given, held_out = _distinct(logs), _distinct(validate)
@@ -63,12 +69,9 @@ def as_settings(value: Any) -> Any:
 
 
 def _distinct(sources: Any) -> dict[str | int, Any]:
-    if sources is None:
-        return {}
-    is_one = isinstance(sources, (str, os.PathLike, np.ndarray, *_RECORDS))
     return {
         os.path.realpath(one) if isinstance(one, str | os.PathLike) else id(one): one
-        for one in ([sources] if is_one or hasattr(sources, "items") else sources)
+        for one in ([] if sources is None else listed(sources))
     }
 
 

@@ -38,6 +38,9 @@ class Parameter:
         """The unit on a linear axis."""
         return re.sub(r"\(N·m\)|N·m", "N", self.unit).replace("kg·m²", "kg").replace("rad", "m")
 
+    def unit_on(self, *, linear: bool) -> str:
+        return self.linear_unit if linear else self.unit
+
 
 _SLOW = "Add slow motions of small amplitude, with stops and reversals."
 _LOADS = "Add logs with another payload."

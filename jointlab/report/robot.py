@@ -60,7 +60,7 @@ def errors_of(result: RobotFit) -> Errors:
 
 
 def _unit(term: str, joint: RobotJoint) -> str:
-    return PARAMETERS[term].linear_unit if joint.linear else PARAMETERS[term].unit
+    return PARAMETERS[term].unit_on(linear=joint.linear)
 
 
 def _estimates(joint: RobotJoint) -> dict[str, Estimate]:

@@ -61,8 +61,9 @@ def run(args: argparse.Namespace) -> int:
     _check_order(args)
     check_outputs(args)
 
-    from jointlab.api.robot import fit_robot, names_in
+    from jointlab.api.robot import fit_robot
     from jointlab.export.robot import check_target
+    from jointlab.readers.robot_log.names import names_in
     from jointlab.readers.robot_model import read_robot
     from jointlab.report.page import write_page
 

@@ -17,8 +17,7 @@ _MAY_BE_ANY = ("offset", "command_offset", "gravity_angle", "delay", "breakaway"
 
 
 def unit_of(fit: Fit, name: str) -> str:
-    row = PARAMETERS[name]
-    return row.linear_unit if fit.problem.stretches[0].run.log.linear else row.unit
+    return PARAMETERS[name].unit_on(linear=fit.problem.stretches[0].run.log.linear)
 
 
 def named(fit: Fit) -> list[Notice]:

@@ -90,7 +90,7 @@ def _saying(result: Identification, warnings: list[Notice], notes: list[Notice])
 
 def _units(result: Identification) -> dict[str, str]:
     is_linear = result.traces[0].log.linear
-    return {name: row.linear_unit if is_linear else row.unit for name, row in PARAMETERS.items()}
+    return {name: row.unit_on(linear=is_linear) for name, row in PARAMETERS.items()}
 
 
 def _bounded(result: Identification, gap: float, stiffness: float) -> Identification:

@@ -210,9 +210,9 @@ def uncertainty(
             intervals.estimate(name, each.value, each.low, each.high)
             for each in (own, intervals.covering(own, stepped[name]))
         )
-        width, row = one.high - one.low, PARAMETERS[name]
+        width = one.high - one.low
         shares.append((own.high - own.low) / width if 0 < width < math.inf else 1.0)
-        estimates[name] = replace(one, unit=row.linear_unit if is_linear else row.unit)
+        estimates[name] = replace(one, unit=PARAMETERS[name].unit_on(linear=is_linear))
     return replace(found, estimates=estimates, own_share=np.array(shares))
 
 

@@ -129,10 +129,7 @@ def model_warnings(
 ) -> Iterator[Notice]:
     """`unasked` are the terms that the logs support, and the model that was asked for lacks."""
     best, is_linear = found.best, traces[0].log.linear
-    torque, inertia = (
-        PARAMETERS[n].linear_unit if is_linear else PARAMETERS[n].unit
-        for n in ("friction", "inertia")
-    )
+    torque, inertia = (PARAMETERS[n].unit_on(linear=is_linear) for n in ("friction", "inertia"))
     if unasked:
         freed = ",".join(term.removesuffix("_angle") for term in unasked if term in ORDINARY)
         options = [f"`fit='{freed}'`"] * bool(freed)

@@ -70,7 +70,7 @@ def _joint(
     linear, parameters, speed, torque = fit.robot.linear[joint], {}, np.empty(0), np.empty(0)
     if left is not None:
         for name, numbers in zip(TERMS, terms.T, strict=True):
-            unit = PARAMETERS[name].linear_unit if linear else PARAMETERS[name].unit
+            unit = PARAMETERS[name].unit_on(linear=linear)
             parameters[name] = replace(intervals.estimate(name, *numbers), unit=unit)
         one = fit.fullest.solution.problem.equations[fit.joints.index(joint)]
         rows = np.flatnonzero(one.doubt <= np.quantile(one.doubt, 0.8))

@@ -17,13 +17,19 @@ _MOST_WORDS = 40  # of a heading that are searched, from its end
 _LISTED = 12
 
 
+def names_in(given: str | Sequence[str] | None) -> list[str] | None:
+    """A text holds them with commas between."""
+    if isinstance(given, str):
+        given = given.split(",")
+    return None if given is None else [name.strip() for name in given if name.strip()]
+
+
 class JointNames:
     """The joints of a model, in its order. `chosen` are those that the user's lists may follow."""
 
     def __init__(self, joints: Sequence[str], chosen: str | Sequence[str] | None = None) -> None:
         self.all = tuple(joints)
-        listed = [name.strip() for name in chosen.split(",")] if isinstance(chosen, str) else chosen
-        self.chosen = [self.index(name, "joints") for name in listed or ()]
+        self.chosen = [self.index(name, "joints") for name in names_in(chosen) or ()]
         if len(set(self.chosen)) < len(self.chosen):
             raise InputError("A joint is named twice in `joints`. Name each once.")
         self._spellings = _spellings(self.all)
