@@ -6,13 +6,13 @@ no calls and no jumps, which lets the compiler put them in SIMD lanes.
 """
 
 import math
-from typing import Any
 
 import numpy as np
-from numba import njit, types
-from numba.extending import intrinsic
+from numba import njit
+from numpy.lib.stride_tricks import as_strided
 
 from jointlab.data import Array
+from jointlab.models.processor import FLUSH_SUBNORMALS, prefer_wide_vectors, swap_flush_flags
 
 LANES = 32
 VECTOR = 8  # lanes in the widest register, which run in the time of one
@@ -40,15 +40,10 @@ FAST_MATH = {"contract", "nsz", "arcp"}
 inlined = njit(inline="always", fastmath=FAST_MATH, error_model="numpy")
 
 
-@intrinsic
-def prefer_wide_vectors(_: Any) -> Any:
-    """On Intel processors LLVM leaves half of each AVX-512 register unused, unless it is asked."""
-
-    def annotate(context: Any, builder: Any, *_: Any) -> None:
-        # llvmlite's own `add` takes only the attributes that have no value.
-        set.add(builder.function.attributes, '"prefer-vector-width"="512"')
-
-    return types.void(), annotate
+@inlined
+def in_rows(memory: Array, rows: int) -> Array:
+    """`reshape` hides the strides from the compiler, which then fears that the rows overlap."""
+    return as_strided(memory, (rows, LANES), (8 * LANES, 8))
 
 
 @inlined
@@ -151,7 +146,7 @@ def run_lanes(
     # Rows that start on a cache line are a fifth faster.
     memory = np.zeros(ROWS * LANES + 8)
     skip = -np.int64(memory.ctypes.data) % 64 // 8
-    w = memory[skip : skip + ROWS * LANES].reshape(ROWS, LANES)
+    w = in_rows(memory[skip:], ROWS)
     # With a constant count the compiler would unroll the short loops, and leave them scalar.
     lanes = min(table.shape[1], LANES)
     soonest, latest, centred = math.inf, -math.inf, implicit == 0.5
@@ -182,6 +177,7 @@ def run_lanes(
 
     rows, per_step = len(time), 1 / h
     pending, sample, step = 1, 0, 0
+    callers_flags = swap_flush_flags(FLUSH_SUBNORMALS)  # type: ignore[call-arg]
     while True:
         now = step * h
         while sample < rows and time[sample] <= now + 1e-6 * h:
@@ -292,6 +288,7 @@ def run_lanes(
                 seen = w[SEEN, i] + implicit * w[FILTER, i] * w[SPEED, i]
                 w[FILTERED, i] = 2 * seen - w[FILTERED, i] if centred else seen
         step += 1
+    swap_flush_flags(callers_flags)  # type: ignore[call-arg]
 
     for i in range(lanes):
         errors[0, i], errors[1, i] = w[SQUARES, i], w[SIZES, i]

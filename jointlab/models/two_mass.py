@@ -17,11 +17,12 @@ from jointlab.models.joint import (
     LANES,
     bell,
     clip,
+    in_rows,
     inlined,
     motor_torque,
-    prefer_wide_vectors,
     sine,
 )
+from jointlab.models.processor import FLUSH_SUBNORMALS, prefer_wide_vectors, swap_flush_flags
 
 # The rows of `gears`. `bias` is a constant torque on the motor. The link's encoder reads
 # zero + (1 + slant)·angle + skew·speed. The last four are the state at the first row.
@@ -102,8 +103,9 @@ def _run(
     motion: Array,
 ) -> None:
     prefer_wide_vectors()  # type: ignore[call-arg]
-    w, lanes = memory.reshape(ROWS, LANES), motion.shape[2]
+    w, lanes = in_rows(memory, ROWS), min(motion.shape[2], LANES)
     rows, pending, sample, step = len(time), 1, 0, 0
+    callers_flags = swap_flush_flags(FLUSH_SUBNORMALS)  # type: ignore[call-arg]
     while True:
         now = step * h
         while sample < rows and time[sample] <= now + 1e-6 * h:
@@ -165,6 +167,7 @@ def _run(
                     w[MOTOR_SPEED + state, i] -= 0.5 * w[MOTOR_GAIN + state, i]
                     w[MOTOR + state, i] -= 0.5 * h * w[MOTOR_GAIN + state, i]
         step += 1
+    swap_flush_flags(callers_flags)  # type: ignore[call-arg]
 
 
 def run_two_masses(

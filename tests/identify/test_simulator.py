@@ -1,3 +1,4 @@
+import platform
 from dataclasses import replace
 
 import numpy as np
@@ -154,3 +155,18 @@ def test_more_free_parameters_than_one_batch_of_lanes_holds(logs, monkeypatch):
         found.append([space.candidates(point[None])[name][0] for name in real])
     assert found[1] == pytest.approx(found[0], rel=0.02)
     assert found[1] == pytest.approx([0.12, 0.02, 0.0053], rel=0.1)
+
+
+@pytest.mark.parametrize("gears", [{}, {"backlash": 0.01, "link_inertia": 0.005}], ids=str)
+def test_the_caller_keeps_its_subnormal_numbers(gears):
+    simulate(Joint(0.02, friction=0.1, **gears), pushed(1.0))
+    tiny = np.full(1, np.finfo(float).smallest_normal) / 4
+    assert tiny.view(np.uint64)[0] and 4 * tiny[0] == np.finfo(float).smallest_normal
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="only x86 is slow with subnormals")
+def test_a_speed_that_dies_away_is_never_subnormal():
+    kicked = JointLog(TIME, STILL, torque=1.0 * (TIME < 0.1))
+    speed = np.abs(simulate(Joint(0.001, damping=1.0, time_step=1e-4), kicked).velocity)
+    assert speed[speed > 0].min() < 1e-290
+    assert speed[speed > 0].min() >= np.finfo(float).smallest_normal

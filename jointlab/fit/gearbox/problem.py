@@ -164,7 +164,7 @@ class Problem:
         for start in range(0, count, LANES):
             # Whole vectors, since a ragged end would run outside the SIMD lanes. The last repeats.
             width = min(count - start, LANES)
-            width += -width % (VECTOR // 2) if count > 1 else 0
+            width += -width % VECTOR if count > 1 else 0
             which = np.minimum(start + np.arange(width), count - 1)
             batch = {n: x[which] if np.ndim(x) else x for n, x in values.items()}
             table = table_of(self.joint, batch | {"friction": batch["friction"] + 0 * which})
