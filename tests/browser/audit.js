@@ -131,6 +131,21 @@ window.audit = {
     for (const list of all(".bd-links details:not([open]) > ul")) list.remove();
   },
 
+  /** Highlighted code is a quarter of what is left. Keep one token of each kind in each setting. */
+  dropRepeatedTokens() {
+    const kept = new Set();
+    const setting = (box) => (box.matches("main, body") ? "" : box.className + setting(box.parentElement));
+    for (const code of all("pre")) {
+      const place = setting(code);
+      for (const token of code.querySelectorAll(":scope > span[class]:not(:has(*))")) {
+        const kind = [place, token.className, /\w\w/.test(token.textContent)].join();
+        if (kept.has(kind)) token.replaceWith(token.textContent);
+        kept.add(kind);
+      }
+      code.normalize();
+    }
+  },
+
   /** Every rule that axe runs by default and rates serious or critical, colours apart. */
   structure() {
     const usual = ({ enabled, tags }) => enabled && !axe._audit.tagExclude.some((tag) => tags.includes(tag));
@@ -186,6 +201,7 @@ window.audit = {
     const faults = [...audit.maths(), ...audit.images(), ...(await audit.clippedMaths())];
     faults.push(...audit.hiddenScrolling(), ...(await audit.overflow()));
     audit.dropGlyphs();
+    audit.dropRepeatedTokens();
     return [[...faults, ...(await violations(document, WIDTH_RULES, "phone"))], [...links]];
   },
 

@@ -118,6 +118,31 @@ def test_the_contents_drawer_closes_on_the_chosen_section(address, tab):
     expect(tab.locator("article h2").last).to_be_in_viewport()
 
 
+def test_the_menu_marks_this_page_and_unfolds_its_chapter_alone(site, address, tab):
+    card = next(site.glob("book/*/cards/*.html")).relative_to(site).as_posix()
+    tab.set_viewport_size(DESKTOP)
+    tab.goto(address + card)
+    menu = tab.locator(".bd-links")
+    here = menu.locator("[aria-current=page]")
+    expect(here).to_be_visible()
+    expect(here).to_have_text(tab.title().split(" — ")[0])
+    assert menu.locator("details[open]:not(:has([aria-current]))").count() == 0
+    listed = menu.locator("a").evaluate_all("links => links.map(link => link.pathname.slice(1))")
+    assert sorted(listed) == sorted(
+        path.relative_to(site).as_posix() for path in site.glob("book/**/*.html")
+    )
+
+
+def test_a_page_draws_its_icons_without_their_script_or_the_search_index(address, tab):
+    tab.set_viewport_size(PHONE)
+    tab.goto(f"{address}book/start.html")
+    loaded = tab.evaluate("performance.getEntriesByType('resource').map(one => one.name).join()")
+    assert "fontawesome.js" not in loaded and "searchindex.js" not in loaded
+    glyph = "icon => getComputedStyle(icon, '::before').content"
+    icons = tab.locator(".fa-solid, .fas").evaluate_all(f"icons => icons.map({glyph})")
+    assert icons and not {"none", "normal"} & set(icons)
+
+
 def test_the_download_button_shows_the_focus(address, tab):
     tab.goto(f"{address}book/start.html")
     button = tab.get_by_role("button", name="Download this page")
@@ -134,12 +159,13 @@ def test_the_audit_finds_each_planted_fault(site, auditor, serve, tmp_path):
     address = serve(tmp_path)
     same_server_by_another_name = address.replace("127.0.0.1", "localhost")
     (tmp_path / "page.html").write_text(rf"""<!doctype html><html lang="en"><title>Faults</title>
-        <style>[data-theme=dark] .faint {{ color: #ddd }}</style>
+        <style>[data-theme=dark] .faint {{ color: #ddd }} .c {{ color: #eee }}</style>
         <script src="_static/mathjax/tex-chtml.js"></script><script>missing()</script>
         <main><article><section><p class="faint">Faint</p> <p>$x$</p> <span class="math">y</span>
         <span class="math">\(\frac{{1}}\)</span> <span class="math">\(\thta\)</span>
         <a href="gone.html">Gone</a> <a href="#nowhere">Nowhere</a> <button></button>
         <img alt="Dot" src="{same_server_by_another_name}dot.svg"> <p style="width: 900px">Wide</p>
+        <pre><span class="c">#</span> <span class="c">Pale</span> <span class="c">too</span></pre>
         <div class="math" style="width: 40px">\(a + b + c\)</div>
         <div style="overflow: auto"><table style="width: 900px"><tr><td>Cut</td></tr></table></div>
         </section></article></main>""")
@@ -160,6 +186,7 @@ def test_the_audit_finds_each_planted_fault(site, auditor, serve, tmp_path):
         "formula is a Tab stop",
         "table scrolls with no sign of it: Cut",
         "axe button-name, desktop",
-        "axe color-contrast, dark theme",
+        'axe color-contrast, dark theme: <p class="faint">',
+        'axe color-contrast, light theme: <span class="c">Pale',
     ):
         assert planted in faults

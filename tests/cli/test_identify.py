@@ -59,6 +59,14 @@ def test_the_seed_fixes_the_result_and_validation_never_changes_it(jointlab, fil
     assert jointlab("identify", files[0], *flags, "--validate", files[1]).values == alone.values
 
 
+def test_a_log_that_is_given_twice_counts_once(files):
+    options = {"kp": SERVO.kp, "kd": SERVO.kd, "inertia": SERVO.inertia, "model": "coulomb"}
+    again = files[0].parent / ".." / files[0].parent.name / files[0].name
+    once, twice = (identify(some, **options) for some in (files[:2], [*files[:2], again]))
+    assert len(twice.traces) == len(twice.sources) == 2
+    assert twice.parameters == once.parameters
+
+
 def test_mapped_columns_in_other_units_match_dataframes(jointlab, frames, save):
     frame = frames[1]
     other = pd.DataFrame(
