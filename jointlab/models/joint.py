@@ -177,7 +177,7 @@ def run_lanes(
 
     rows, per_step = len(time), 1 / h
     pending, sample, step = 1, 0, 0
-    callers_flags = swap_flush_flags(FLUSH_SUBNORMALS)  # type: ignore[call-arg]
+    callers_flags = swap_flush_flags(FLUSH_SUBNORMALS)
     while True:
         now = step * h
         while sample < rows and time[sample] <= now + 1e-6 * h:
@@ -288,7 +288,7 @@ def run_lanes(
                 seen = w[SEEN, i] + implicit * w[FILTER, i] * w[SPEED, i]
                 w[FILTERED, i] = 2 * seen - w[FILTERED, i] if centred else seen
         step += 1
-    swap_flush_flags(callers_flags)  # type: ignore[call-arg]
+    swap_flush_flags(callers_flags)
 
     for i in range(lanes):
         errors[0, i], errors[1, i] = w[SQUARES, i], w[SIZES, i]

@@ -105,7 +105,7 @@ def _run(
     prefer_wide_vectors()  # type: ignore[call-arg]
     w, lanes = in_rows(memory, ROWS), min(motion.shape[2], LANES)
     rows, pending, sample, step = len(time), 1, 0, 0
-    callers_flags = swap_flush_flags(FLUSH_SUBNORMALS)  # type: ignore[call-arg]
+    callers_flags = swap_flush_flags(FLUSH_SUBNORMALS)
     while True:
         now = step * h
         while sample < rows and time[sample] <= now + 1e-6 * h:
@@ -167,7 +167,7 @@ def _run(
                     w[MOTOR_SPEED + state, i] -= 0.5 * w[MOTOR_GAIN + state, i]
                     w[MOTOR + state, i] -= 0.5 * h * w[MOTOR_GAIN + state, i]
         step += 1
-    swap_flush_flags(callers_flags)  # type: ignore[call-arg]
+    swap_flush_flags(callers_flags)
 
 
 def run_two_masses(
