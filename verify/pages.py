@@ -7,13 +7,16 @@ from functools import cache, cached_property
 from pathlib import Path
 
 from myst_nb.core.read import is_myst_markdown_notebook, read_myst_markdown_notebook
-from nbformat import NotebookNode
+from nbformat import NotebookNode, validate
+from nbformat.v4 import nbbase
 
 from verify.records import NOT_RUN, Check
 
 # Any other tag might tell nbval to skip a cell or to forgive its exception.
 _TAGS = ("hide-input", "hide-cell", "remove-input", "remove-cell")
 _parsed = cache(read_myst_markdown_notebook)  # the build and Sphinx each read every page
+# Each new cell would be validated alone, and slowly. The notebook that holds them still is.
+nbbase.validate = lambda node, ref=None: ref or validate(node)
 
 
 @dataclass(frozen=True)
