@@ -16,7 +16,7 @@ from verify.records import NOT_RUN, Check
 _TAGS = ("hide-input", "hide-cell", "remove-input", "remove-cell")
 _parsed = cache(read_myst_markdown_notebook)  # the build and Sphinx each read every page
 # Each new cell would be validated alone, and slowly. The notebook that holds them still is.
-nbbase.validate = lambda node, ref=None: ref or validate(node)
+nbbase.validate = lambda node, ref=None: None if ref else validate(node)
 
 
 @dataclass(frozen=True)
