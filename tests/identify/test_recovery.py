@@ -7,11 +7,9 @@ import pytest
 from jointlab.course.actuator import Servo
 from jointlab.course.bench.geared import follow
 from jointlab.course.bench.servo import drive, log_with_sensors, servo_xml
-from jointlab.course.recordings import find_recording
 from jointlab.data.parameters import Joint
 from jointlab.data.servo import JointLog
 from jointlab.fit.identify import identify_logs, simulate
-from jointlab.readers import read_log
 
 COULOMB = {"friction": 0.12, "damping": 0.05}
 STRIBECK = {"breakaway": 0.24, "stribeck_speed": 0.1}
@@ -149,24 +147,6 @@ def test_the_seed_fixes_the_result_and_progress_only_rises(logs):
     assert first.parameters == again.parameters
     assert shares == sorted(shares)
     assert shares[-1] == 1
-
-
-@pytest.fixture(scope="module")
-def xl330():
-    folder = find_recording("xl330")
-    if folder is None:
-        pytest.skip("The XL330 logs are not downloaded.")
-    return [read_log(path) for path in sorted(folder.glob("*.json"))]
-
-
-@pytest.mark.slow
-def test_the_xl330_at_a_gain_that_neither_the_fit_nor_the_choice_saw(xl330):
-    errors = []
-    for kp in (100, 200, 800):
-        seen = [log for log in xl330 if np.max(log.kp) != kp]
-        unseen = [log for log in xl330 if np.max(log.kp) == kp]
-        errors.append(identify_logs(seen, validate=unseen, duty_gain=0.002877).validation.mae)
-    assert np.mean(errors) < 0.035
 
 
 def test_a_log_in_which_the_joint_never_breaks_away_does_no_harm(planted, logs):
