@@ -1,7 +1,7 @@
 """The real XL330 of Rhoban's BAM, at a gain that neither the fit nor the choice of model has seen.
 
 The held-out error that a fit reports flatters it, since the model was chosen on all three gains.
-Here the whole of `auto` is run three times, each without one gain.
+Here `auto` chooses and fits a rigid joint three times, each without one gain.
 """
 
 import numpy as np
